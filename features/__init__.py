@@ -1,0 +1,1 @@
+"""Instance features: one file a group."""

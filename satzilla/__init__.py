@@ -1,0 +1,1 @@
+"""A portfolio SAT solver and algorithm-selection toolkit."""

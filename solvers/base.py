@@ -1,0 +1,102 @@
+"""The one interface behind which every solver stands."""
+
+import enum
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from satzilla.solvers.errors import InputError
+from satzilla.solvers.formula import Formula
+from satzilla.solvers.parameters import Parameter, Settings, Value, active_settings, parse_settings
+
+
+class Outcome(enum.StrEnum):
+    SAT = "SAT"
+    UNSAT = "UNSAT"
+    SUCCESS = "SUCCESS"  # solved, in a domain without SAT and UNSAT
+    UNKNOWN = "UNKNOWN"  # gave up by itself
+    TIMEOUT = "TIMEOUT"
+    MEMOUT = "MEMOUT"
+    CRASH = "CRASH"
+    WRONG = "WRONG"
+
+    @property
+    def solved(self) -> bool:
+        return self in (Outcome.SAT, Outcome.UNSAT, Outcome.SUCCESS)
+
+
+class Answer(NamedTuple):
+    """What a solver claims. The runner checks the model."""
+
+    outcome: Outcome
+    model: np.ndarray | None = None
+    detail: str = ""
+
+
+class Task(NamedTuple):
+    """What a solver is asked. The formula has at least one clause and no empty one."""
+
+    formula: Formula
+    settings: Settings  # a value for every parameter, active or not
+    seed: int = 0
+    proof: str | None = None  # where to write DRAT, for engines that can
+
+
+@dataclass(frozen=True)
+class Engine:
+    """A solving program. `search` runs in a process of its own, which is killed from outside: it needs no clock."""
+
+    name: str
+    description: str
+    search: Callable[[Task], Answer]
+    identity: Callable[[], str]  # changes when the program does, so that old runs are not reused
+    complete: bool  # answers every formula, given time
+    parameters: tuple[Parameter, ...] = ()
+    prepare: Callable[[], object] = lambda: None  # compiles and loads whatever `search` needs, on a tiny formula
+    proves: bool = False
+    external: bool = False  # starts an outside program
+    forbidden: tuple[Settings, ...] = ()  # combinations of values that are not allowed
+
+
+@dataclass(frozen=True)
+class Solver:
+    """An engine with settings, under a name: one column of the table of runs."""
+
+    name: str
+    engine: Engine
+    settings: Settings = field(default_factory=dict)  # those that were set, the rest being the engine's defaults
+
+    def configured(self, settings: Mapping[str, object], name: str | None = None) -> "Solver":
+        """A copy with these settings changed. An unknown name or a value out of range is an `InputError`."""
+        try:
+            changed = parse_settings(self.engine.parameters, settings)
+        except InputError as error:
+            raise InputError(f"solver {self.name}: {error}") from None
+        solver = replace(self, name=name or self.name, settings={**self.settings, **changed})
+        for combination in self.engine.forbidden:
+            if combination.items() <= solver.active_settings().items():
+                pairs = ", ".join(f"{key}={value}" for key, value in combination.items())
+                raise InputError(f"solver {self.name}: the combination {pairs} is forbidden")
+        return solver
+
+    def active_settings(self) -> dict[str, Value]:
+        return active_settings(self.engine.parameters, self.settings)
+
+    def key(self) -> str:
+        """Equal for two solvers exactly if one's runs can stand for the other's."""
+        return json.dumps([self.engine.identity(), self.active_settings()], sort_keys=True)
+
+    def search(self, formula: Formula, seed: int = 0, proof: str | None = None) -> Answer:
+        """Solve in this process, with no limit and no check. Use the runner for anything but a tiny formula."""
+        if not formula.clause_count:
+            return Answer(Outcome.SAT, formula.model_from_literals([]))
+        if formula.has_empty_clause:
+            if proof:
+                with open(proof, "w") as file:  # noqa: PTH123
+                    file.write("0\n")
+            return Answer(Outcome.UNSAT)
+        defaults = {parameter.name: parameter.default for parameter in self.engine.parameters}
+        return self.engine.search(Task(formula, defaults | self.active_settings(), seed, proof))
