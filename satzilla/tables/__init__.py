@@ -1,0 +1,1 @@
+"""Scenarios to and from files: ASlib folders (`aslib`) and CSV tables (`csv_tables`)."""

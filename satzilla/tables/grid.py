@@ -1,0 +1,60 @@
+"""From one record a cell to a matrix: what ASlib's runs and long CSV tables share."""
+
+from array import array
+from collections.abc import Sequence
+
+import numpy as np
+
+from satzilla.solvers.errors import InputError
+from satzilla.solvers.files import StrPath
+
+MAX_CELLS = 200_000_000
+
+
+class Grid:
+    """Collects where each record belongs. Rows and columns keep the order in which they first appear."""
+
+    def __init__(self, path: StrPath) -> None:
+        self.path = path
+        self.rows: dict[str, int] = {}
+        self.columns: dict[str, int] = {}
+        self._records = array("i")  # row, column and line of each
+
+    def add(self, row: str, column: str, line: int) -> None:
+        rows, columns = self.rows, self.columns
+        self._records.extend((rows.setdefault(row, len(rows)), columns.setdefault(column, len(columns)), line))
+
+    def first_records(self, repetitions: np.ndarray | None = None) -> np.ndarray:
+        """For each cell, the number of its record with the lowest repetition, or -1 if it has none."""
+        shape = len(self.rows), len(self.columns)
+        check_size(*shape, self.path)
+        row, column, line = np.asarray(self._records).reshape(-1, 3).T
+        cell = row.astype(np.int64) * shape[1] + column
+        if repetitions is None:
+            repetitions = np.zeros(len(cell))
+        order = np.lexsort((repetitions, cell))
+        same_cell = np.diff(cell[order]) == 0
+        if (clashes := np.flatnonzero(same_cell & (np.diff(repetitions[order]) == 0))).size:
+            earlier, later = order[clashes[0]], order[clashes[0] + 1]
+            names = f"{list(self.rows)[row[later]]!r} and {list(self.columns)[column[later]]!r}"
+            raise InputError(f"duplicate entry for {names}, first on line {line[earlier]}", self.path, line[later])
+        first = order[np.append(True, ~same_cell)]
+        records = np.full(shape, -1)
+        records[row[first], column[first]] = first
+        return records
+
+
+def spread(values: array, records: np.ndarray, blank: float) -> np.ndarray:
+    """The matrix of each record's value, with `blank` where `Grid.first_records` found none."""
+    return np.append(values, blank)[records]
+
+
+def check_size(rows: int, columns: int, path: StrPath) -> None:
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"too large: {rows:,} rows by {columns:,} columns; the limit is {MAX_CELLS:,} cells", path)
+
+
+def folders_of(instances: Sequence[str]) -> tuple[str, ...] | None:
+    """Each instance's folder as its family, if the names lie in more than one."""
+    folders = tuple(name.replace("\\", "/").removeprefix("./").rpartition("/")[0] for name in instances)
+    return folders if len(set(folders)) > 1 else None
