@@ -4,7 +4,7 @@ import enum
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
 
@@ -45,7 +45,11 @@ class Task(NamedTuple):
     proof: str | None = None  # where to write DRAT, for engines that can
 
 
-@dataclass(frozen=True)
+def _nothing() -> None:
+    pass
+
+
+@dataclass(frozen=True, eq=False)
 class Engine:
     """A solving program. `search` runs in a process of its own, which is killed from outside: it needs no clock."""
 
@@ -55,10 +59,18 @@ class Engine:
     identity: Callable[[], str]  # changes when the program does, so that old runs are not reused
     complete: bool  # answers every formula, given time
     parameters: tuple[Parameter, ...] = ()
-    prepare: Callable[[], object] = lambda: None  # compiles and loads whatever `search` needs, on a tiny formula
+    prepare: Callable[[], object] = _nothing  # compiles and loads whatever `search` needs, on a tiny formula
     proves: bool = False
     external: bool = False  # starts an outside program
     forbidden: tuple[Settings, ...] = ()  # combinations of values that are not allowed
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """A built-in engine goes to another process by its name."""
+        from satzilla.solvers.catalog import ENGINES, built_in_engine
+
+        if self.name in ENGINES and built_in_engine(self.name) is self:
+            return built_in_engine, (self.name,)
+        return super().__reduce_ex__(protocol)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,6 @@ machine code as a plain object file, which llvmlite alone can load. That code ha
 """
 
 from satzilla.solvers.native.fingerprint import fingerprint
-from satzilla.solvers.native.kernels import Kernel, inlined, kernel
+from satzilla.solvers.native.kernels import Kernel, inlined, kernel, loads_without_compiling
 
-__all__ = ["Kernel", "fingerprint", "inlined", "kernel"]
+__all__ = ["Kernel", "fingerprint", "inlined", "kernel", "loads_without_compiling"]

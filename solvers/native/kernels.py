@@ -1,5 +1,6 @@
 """The `@kernel` decorator, and how arguments cross from Python to machine code."""
 
+import contextvars
 import ctypes
 import functools
 import struct
@@ -14,6 +15,11 @@ from satzilla.solvers.native.fingerprint import fingerprint
 # Loading LLVM takes as long as the interpreter needs for about this many loop steps.
 INTERPRETED_STEPS = 150_000
 _LOADER = "satzilla.solvers.native.loader"
+_may_compile = contextvars.ContextVar("may_compile", default=True)
+
+
+class NotCompiledError(BaseException):
+    """Not an `Exception`, so that it passes through code that turns failures into a status."""
 
 
 class Kernel:
@@ -31,7 +37,8 @@ class Kernel:
         if signature not in self._loaded:
             from satzilla.solvers.native.loader import load
 
-            self._loaded[signature] = load(self, signature, f"{fingerprint(self.function)}{signature!r}")
+            identity = f"{fingerprint(self.function)}{signature!r}"
+            self._loaded[signature] = load(self, signature, identity, _may_compile.get())
         return self._loaded[signature](b"".join(words))
 
     def for_steps(self, steps: int) -> Callable[..., Any]:
@@ -63,6 +70,18 @@ def kernel(function: Callable[..., Any]) -> Kernel:
 def inlined(function: Callable[..., Any]) -> Kernel:
     """A kernel that is always inlined into its callers: for small steps of a hot loop."""
     return Kernel(function, inline=True)
+
+
+def loads_without_compiling(prepare: Callable[[], object]) -> bool:
+    """Call `prepare`, but stop at the first kernel that has no machine code yet."""
+    token = _may_compile.set(False)
+    try:
+        prepare()
+    except NotCompiledError:
+        return False
+    finally:
+        _may_compile.reset(token)
+    return True
 
 
 def _pack(value: Any, words: list[bytes]) -> Any:

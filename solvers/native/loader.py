@@ -13,6 +13,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 from satzilla.solvers.files import write_atomically
+from satzilla.solvers.native.kernels import NotCompiledError
 
 INSTALLED = Path(__file__).parents[1] / "compiled"  # filled when the package is built
 FORMAT = 1  # of the object files and of their calling convention
@@ -32,12 +33,15 @@ _engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
 _lock = threading.Lock()
 
 
-def load(kernel: Any, signature: Any, identity: str) -> Callable[[bytes], Any]:
+def load(kernel: Any, signature: Any, identity: str, may_compile: bool) -> Callable[[bytes], Any]:
     """The kernel as a function of its packed arguments."""
     target = (FORMAT, llvm.get_process_triple(), _CPU, _CPU_FEATURES, os.environ.get("NUMBA_BOUNDSCHECK"))
     symbol = "kernel_" + hashlib.sha256(f"{identity}{target}".encode()).hexdigest()[:32]
     with _lock:
-        code = _read(INSTALLED / symbol) or _read(_cache() / symbol) or _compile(kernel, signature, symbol)
+        code = _read(INSTALLED / symbol) or _read(_cache() / symbol)
+        if not code and not may_compile:
+            raise NotCompiledError
+        code = code or _compile(kernel, signature, symbol)
         if not _engine.get_function_address(symbol):
             _engine.add_object_file(llvm.ObjectFileRef.from_data(code[1:]))
             _engine.finalize_object()

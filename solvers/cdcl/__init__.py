@@ -1,0 +1,1 @@
+"""Conflict-driven clause learning solvers, from python-sat and pycryptosat."""
