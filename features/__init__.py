@@ -1,1 +1,6 @@
-"""Instance features: one file a group."""
+"""Instance features: one file a group, listed in `groups.py` and loaded when first used."""
+
+from satzilla.features.extractor import Extractor, GroupResult, group_identity, prepare
+from satzilla.features.groups import GROUPS, Group, resolve_groups
+
+__all__ = ["GROUPS", "Extractor", "Group", "GroupResult", "group_identity", "prepare", "resolve_groups"]

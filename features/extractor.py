@@ -1,0 +1,89 @@
+"""Computing groups of features for one formula, each with its cost and status."""
+
+import functools
+import importlib
+import time
+import warnings
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from satzilla.features.groups import GROUPS, resolve_groups
+from satzilla.solvers.base import Answer, Outcome
+from satzilla.solvers.errors import SatzillaWarning
+from satzilla.solvers.formula import Formula
+from satzilla.solvers.native import fingerprint
+
+if TYPE_CHECKING:
+    from satzilla.features.reduction import Measured, Reduced
+
+
+class GroupResult(NamedTuple):
+    values: np.ndarray  # one for each of the group's features, NaN where missing
+    status: str  # in ASlib's words: ok, presolved, timeout (out of steps), memout or crash
+    seconds: float  # CPU time of this group alone
+    answer: Answer | None = None  # if the group solved the formula; a model has been checked
+
+
+class Extractor:
+    """Computes each group at most once. The same formula and seed give the same values."""
+
+    def __init__(self, formula: Formula, seed: int = 0) -> None:
+        self.formula, self.seed = formula, seed
+        self._reduced: Reduced | None = None
+        self._results: dict[str, GroupResult] = {}
+
+    def compute(self, group: str) -> GroupResult:
+        """One group, after any that it requires. A failure gives NaN, a status and a warning."""
+        if group not in self._results:
+            required = [self.compute(name) for name in GROUPS[group].requires]
+            missing = np.full(len(GROUPS[group].features), np.nan)
+            if stopped := next((result for result in required if result.status != "ok"), None):
+                return stopped._replace(values=missing, seconds=0.0)
+            start = time.thread_time()
+            try:
+                values, status, answer = self._measure(group)
+            except Exception as error:
+                values, status, answer = missing, "memout" if isinstance(error, MemoryError) else "crash", None
+                warnings.warn(f"feature group {group} failed: {error!r}", SatzillaWarning, stacklevel=2)
+            self._results[group] = GroupResult(values, status, time.thread_time() - start, answer)
+        return self._results[group]
+
+    def _measure(self, group: str) -> tuple[np.ndarray, str, Answer | None]:
+        from satzilla.features.reduction import original_model, reduce
+
+        if self._reduced is None:
+            self._reduced = reduce(self.formula)
+        measured, answer = _measure_of(group)(self._reduced, self.seed)
+        values = np.array(measured, np.float64)
+        if answer is None:
+            return values, "timeout" if np.isnan(values).any() else "ok", None
+        if answer.outcome is Outcome.SAT:
+            model = original_model(self._reduced, answer.model)
+            if not self.formula.is_satisfied_by(model):
+                raise RuntimeError("its model does not satisfy the formula")
+            answer = answer._replace(model=model)
+        return values, "presolved", answer
+
+
+@functools.cache
+def group_identity(group: str) -> str:
+    """Changes whenever the group's code or the preprocessing does, so that stored values are not reused."""
+    from satzilla.features.reduction import reduce
+
+    measure = _measure_of(group)
+    return fingerprint(lambda: (reduce, measure))
+
+
+def prepare(groups: str | Iterable[str]) -> None:
+    """Compile and load the kernels of these groups, so that no later cost includes that."""
+    # A unit clause, and an unsatisfiable rest that no group settles before it has called all its kernels.
+    parity = [[a, b, c] for a in (2, -2) for b in (3, -3) for c in (4, -4)]
+    extractor = Extractor(Formula.from_clauses([[1], [-1, 2, 5], [-5, 6], [-5, 7], [5, -6, -7], *parity]))
+    for group in resolve_groups(groups):
+        extractor.compute(group)
+
+
+def _measure_of(group: str) -> Callable[["Reduced", int], "Measured"]:
+    return importlib.import_module(f"satzilla.features.{group}").measure

@@ -1,0 +1,56 @@
+"""The table of feature groups. The module of the same name computes a group, with a function `measure`."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from satzilla.solvers.errors import InputError
+
+
+class Group(NamedTuple):
+    """Features that are computed, and paid for, together."""
+
+    name: str
+    features: tuple[str, ...]
+    requires: tuple[str, ...] = ("size",)  # which pays for the preprocessing
+
+
+def _named(prefix: str, suffixes: str) -> tuple[str, ...]:
+    return tuple(prefix + suffix for suffix in suffixes.split())
+
+
+_STATS = "-mean -coeff-variation -min -max"
+_ENTROPY = _STATS + " -entropy"
+_QUANTILES = _STATS + " -q90 -q10 -q75 -q25 -q50"
+
+_TABLE = (
+    Group("size", _named("", "nvarsOrig nclausesOrig nvars nclauses reducedVars reducedClauses"), requires=()),
+    Group(
+        "clauses",
+        (
+            "vars-clauses-ratio",
+            *_named("POSNEG-RATIO-CLAUSE", _ENTROPY),
+            *_named("VCG-CLAUSE", _ENTROPY),
+            *_named("", "UNARY BINARY+ TRINARY+"),
+        ),
+    ),
+    Group("variables", _named("VCG-VAR", _ENTROPY) + _named("POSNEG-RATIO-VAR", "-mean -stdev -min -max -entropy")),
+    Group("horn", (*_named("HORNY-VAR", _ENTROPY), "horn-clauses-fraction")),
+    Group("variable_graph", _named("VG", _STATS)),
+    Group("clause_graph", _named("CG", _ENTROPY) + _named("cluster-coeff", _ENTROPY)),
+)
+GROUPS = {group.name: group for group in _TABLE}
+
+_CHEAP = ("size", "clauses", "variables", "horn", "variable_graph")
+PRESETS = {"cheap": _CHEAP, "base": (*_CHEAP, "clause_graph"), "all": tuple(GROUPS)}
+
+
+def resolve_groups(spec: str | Iterable[str]) -> tuple[str, ...]:
+    """The groups that `cheap`, `base`, `all` or `a,b` stand for, with those they require, in order of computation."""
+    words = (spec if isinstance(spec, str) else ",".join(spec)).replace(",", " ").split()
+    chosen = {name for word in words for name in PRESETS.get(word.lower(), (word.lower(),))}
+    if unknown := sorted(chosen - GROUPS.keys()):
+        raise InputError(f"unknown feature group {unknown[0]!r}: expected {', '.join([*PRESETS, *GROUPS])}")
+    for group in reversed(_TABLE):
+        if group.name in chosen:
+            chosen.update(group.requires)
+    return tuple(name for name in GROUPS if name in chosen)
