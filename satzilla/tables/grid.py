@@ -1,11 +1,12 @@
 """From one record a cell to a matrix: what ASlib's runs and long CSV tables share."""
 
+import warnings
 from array import array
 from collections.abc import Sequence
 
 import numpy as np
 
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.errors import InputError, SatzillaWarning
 from satzilla.solvers.files import StrPath
 
 MAX_CELLS = 200_000_000
@@ -24,14 +25,12 @@ class Grid:
         rows, columns = self.rows, self.columns
         self._records.extend((rows.setdefault(row, len(rows)), columns.setdefault(column, len(columns)), line))
 
-    def first_records(self, repetitions: np.ndarray | None = None) -> np.ndarray:
+    def first_records(self, repetitions: np.ndarray) -> np.ndarray:
         """For each cell, the number of its record with the lowest repetition, or -1 if it has none."""
         shape = len(self.rows), len(self.columns)
         check_size(*shape, self.path)
         row, column, line = np.asarray(self._records).reshape(-1, 3).T
         cell = row.astype(np.int64) * shape[1] + column
-        if repetitions is None:
-            repetitions = np.zeros(len(cell))
         order = np.lexsort((repetitions, cell))
         same_cell = np.diff(cell[order]) == 0
         if (clashes := np.flatnonzero(same_cell & (np.diff(repetitions[order]) == 0))).size:
@@ -39,6 +38,8 @@ class Grid:
             names = f"{list(self.rows)[row[later]]!r} and {list(self.columns)[column[later]]!r}"
             raise InputError(f"duplicate entry for {names}, first on line {line[earlier]}", self.path, line[later])
         first = order[np.append(True, ~same_cell)]
+        if repeated := len(order) - len(first):
+            warn(self.path, f"only the lowest repetition of each pair is used; {repeated} others are not")
         records = np.full(shape, -1)
         records[row[first], column[first]] = first
         return records
@@ -52,6 +53,10 @@ def spread(values: array, records: np.ndarray, blank: float) -> np.ndarray:
 def check_size(rows: int, columns: int, path: StrPath) -> None:
     if rows * columns > MAX_CELLS:
         raise InputError(f"too large: {rows:,} rows by {columns:,} columns; the limit is {MAX_CELLS:,} cells", path)
+
+
+def warn(path: StrPath, message: str) -> None:
+    warnings.warn(f"{path}: {message}", SatzillaWarning, stacklevel=2)
 
 
 def folders_of(instances: Sequence[str]) -> tuple[str, ...] | None:

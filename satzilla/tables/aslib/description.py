@@ -35,7 +35,7 @@ class Extras(NamedTuple):
     solver_definitions: dict[str, dict[str, object]]
 
 
-def load_yaml(path: Path) -> dict[str, Any]:
+def _load_yaml(path: Path) -> dict[str, Any]:
     with open_text(path) as stream:
         try:
             about = yaml.safe_load(stream)
@@ -50,7 +50,7 @@ def load_yaml(path: Path) -> dict[str, Any]:
 
 def read_description(folder: Path) -> Description:
     path = folder / DESCRIPTION
-    about = load_yaml(path)
+    about = _load_yaml(path)
     measures = _names(about.get("performance_measures"))
     if not measures:
         raise InputError("performance_measures is missing", path)
