@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satzilla.solvers.clauses import Rows, occurrences, rows_of_sizes, span
+from satzilla.solvers.clauses import Rows, normalised, occurrences, rows_of_sizes, span
+from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import inlined, kernel
 
 TRUE, FREE, FALSE = 1, 0, -1
@@ -27,6 +28,12 @@ def propagator(clauses: Rows, variables: int) -> Propagator:
     """Nothing assigned yet, for normalised clauses. Call `propagate_units` first."""
     values, trail = np.zeros(2 * variables + 2, np.int8), np.zeros(variables, np.int32)
     return Propagator(clauses, occurrences(clauses, variables), values, clauses.sizes, trail, np.zeros(3, np.int64))
+
+
+def propagated(formula: Formula) -> Propagator | None:
+    """The formula with its unit clauses propagated, or None if that refutes it."""
+    state = propagator(normalised(formula), formula.variables)
+    return state if propagate_units(state) else None
 
 
 def remaining_clauses(state: Propagator) -> Rows:

@@ -1,0 +1,67 @@
+"""Recover the XOR constraints that a formula spells out as clauses."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from satzilla.solvers.clauses import Rows, rows_of_sizes, span
+from satzilla.solvers.native import kernel
+
+LONGEST = 20  # variables in one XOR, which takes half a million clauses
+
+
+class Xors(NamedTuple):
+    """Equation i: the variables in row i sum to `parities[i]`, modulo 2."""
+
+    variables: Rows
+    parities: np.ndarray  # bool
+
+    def select(self, chosen: np.ndarray) -> "Xors":
+        return Xors(self.variables.select(chosen), self.parities[chosen])
+
+
+def recover_xors(clauses: Rows) -> tuple[Xors, np.ndarray]:
+    """The equations, and for each clause the index of the equation of which it is a part, or -1.
+
+    An XOR of k variables is the 2^(k-1) clauses on them whose numbers of negations have one parity.
+    """
+    sizes = clauses.sizes
+    buckets = np.zeros(len(sizes), np.int32)
+    bucket_sizes = np.zeros(2 << len(sizes).bit_length(), np.int32)
+    promising = np.zeros(len(sizes), bool)
+    _mark_promising(clauses, buckets, bucket_sizes, promising)
+    equation_of = np.full(len(sizes), -1)
+    variables, lengths, parities = [np.zeros(0, np.int32)], [], []
+    for size in np.flatnonzero(np.bincount(sizes[promising])):
+        members = np.flatnonzero(promising & (sizes == size))
+        codes = np.sort(clauses.items[clauses.starts[members, None] + np.arange(size)])
+        patterns = (codes & 1) @ (1 << np.arange(size))
+        keys = np.column_stack([codes >> 1, ~np.bitwise_count(patterns) & 1])
+        order = np.lexsort((patterns, *keys.T))
+        members, keys, patterns = members[order], keys[order], patterns[order]
+        opens_group = np.append(True, (keys[1:] != keys[:-1]).any(axis=1))
+        group = np.cumsum(opens_group) - 1
+        is_distinct = opens_group | (np.diff(patterns, prepend=-1) != 0)
+        complete = np.bincount(group[is_distinct]) == 1 << (size - 1)
+        equation_of[members] = np.where(complete, len(lengths) + np.cumsum(complete) - 1, -1)[group]
+        found = keys[opens_group][complete]
+        variables.append(found[:, :-1].ravel())
+        parities += found[:, -1].tolist()
+        lengths += [size] * len(found)
+    return Xors(rows_of_sizes(np.concatenate(variables), np.array(lengths, int)), np.array(parities, bool)), equation_of
+
+
+@kernel
+def _mark_promising(clauses: Rows, buckets: np.ndarray, bucket_sizes: np.ndarray, promising: np.ndarray) -> None:
+    """Spare most clauses the sorting: those whose variables and parity hash to a bucket with too few clauses."""
+    for clause in range(len(buckets)):
+        key = parity = 0
+        for code in clauses.items[span(clauses, clause)]:
+            scrambled = (code >> 1) * 0x9E3779B1 & 0x7FFFFFFF
+            key += scrambled * scrambled >> 24
+            parity ^= code & 1
+        buckets[clause] = (key + parity) & (len(bucket_sizes) - 1)
+        bucket_sizes[buckets[clause]] += 1
+    for clause in range(len(buckets)):
+        size = clauses.starts[clause + 1] - clauses.starts[clause]
+        promising[clause] = size <= LONGEST and 2 * bucket_sizes[buckets[clause]] >= 1 << size
