@@ -22,7 +22,7 @@ class Scenario:
     name: str
     instances: tuple[str, ...]
     solvers: tuple[str, ...]
-    # Seconds for a solved run, inf for any other. Without a cutoff: a quality, negated if need be so that less is better.
+    # Seconds for a solved run, inf for any other. Without a cutoff: a quality, negated if need be, as less is better.
     runtimes: np.ndarray
     cutoff: float | None
     # For an unsolved run, the seconds after which it was stopped (the cutoff, or a lower cap; 0 if it was never run).
@@ -46,7 +46,11 @@ class Scenario:
 
     def __post_init__(self) -> None:
         rows = len(self.instances)
-        blanks = {"features": (self.feature_names, np.nan), "step_costs": (self.steps, 0.0), "step_status": (self.steps, "ok")}
+        blanks = {
+            "features": (self.feature_names, np.nan),
+            "step_costs": (self.steps, 0.0),
+            "step_status": (self.steps, "ok"),
+        }
         for name, (columns, blank) in blanks.items():
             if not getattr(self, name).size:
                 object.__setattr__(self, name, np.full((rows, len(columns)), blank))
@@ -55,10 +59,40 @@ class Scenario:
         """PAR-k of every run, or its quality."""
         return self.runtimes if self.cutoff is None else par(self.runtimes, self.cutoff, penalty)
 
+    def penalised(self, results: np.ndarray, penalty: float = 10) -> np.ndarray:
+        """PAR-k of any results on these instances; without a cutoff, a failure counts as the worst quality recorded."""
+        if self.cutoff is not None:
+            return par(results, self.cutoff, penalty)
+        known = self.runtimes[np.isfinite(self.runtimes)]
+        return np.where(np.isfinite(results), results, known.max() if known.size else 0.0)
+
     @property
     def solvable(self) -> np.ndarray:
         """Which instances some solver solves."""
         return np.isfinite(self.runtimes).any(axis=1)
+
+    @property
+    def capped(self) -> np.ndarray:
+        """Which runs were stopped below the cutoff, so that it is unknown whether they would have finished."""
+        if self.stopped_at is None or self.cutoff is None:
+            return np.zeros(self.runtimes.shape, bool)
+        stopped = np.isinf(self.runtimes) & (self.stopped_at < self.cutoff)
+        return stopped if self.gave_up is None else stopped & ~self.gave_up
+
+    def with_requirements(self, steps: Sequence[str]) -> tuple[str, ...]:
+        """These feature steps and all that they require, each after its requirements."""
+        requires = {step.name: step.requires for step in self.steps}
+        ordered: list[str] = []
+
+        def visit(name: str) -> None:
+            if name in requires:
+                for need in requires.pop(name):
+                    visit(need)
+                ordered.append(name)
+
+        for name in steps:
+            visit(name)
+        return tuple(ordered)
 
     def rows(self, which: np.ndarray) -> "Scenario":
         """The instances that a mask or an index array picks."""
