@@ -4,6 +4,7 @@ import enum
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, SupportsIndex
 
 import numpy as np
@@ -99,6 +100,10 @@ class Solver:
 
     def key(self) -> str:
         """Equal for two solvers exactly if one's runs can stand for the other's."""
+        return self._key
+
+    @cached_property
+    def _key(self) -> str:
         return json.dumps([self.engine.identity(), self.active_settings()], sort_keys=True)
 
     def search(self, formula: Formula, seed: int = 0, proof: str | None = None) -> Answer:

@@ -6,6 +6,7 @@ from typing import Any
 
 from satzilla.solvers.base import Engine, Solver
 from satzilla.solvers.errors import InputError
+from satzilla.solvers.files import StrPath
 from satzilla.solvers.parameters import unknown_name
 
 ENGINES = {
@@ -48,6 +49,12 @@ def definition(solver: Solver) -> Definition:
     """What a portfolio file keeps of a solver. It holds no command, so that loading one starts no program."""
     external = {"external": True} if solver.engine.external else {}
     return {"engine": solver.engine.name, "settings": dict(solver.settings), **external}
+
+
+def load_catalog(solver_file: StrPath | None = None) -> "Catalog":
+    if solver_file is None:
+        return Catalog()
+    return _member("external.solver_file:read_solver_file")(solver_file)
 
 
 class Catalog:

@@ -4,14 +4,13 @@ import codecs
 import os
 import re
 import sys
-import warnings
 from collections.abc import Iterable
 from typing import Any, BinaryIO, NoReturn
 
 import numpy as np
 
 from satzilla.solvers.compression import read_blocks
-from satzilla.solvers.errors import InputError, SatzillaWarning
+from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath
 from satzilla.solvers.formula import MAX_LITERALS, MAX_VARIABLE, Formula
 from satzilla.solvers.tokens import CLAUSES, LITERALS, POSITION, scan_clauses
@@ -168,7 +167,7 @@ class _Reader:
         return Formula.from_arrays(self.literals[:count], offsets, variables)
 
     def warn(self, message: str) -> None:
-        warnings.warn(f"{self.name}: {message}", SatzillaWarning, stacklevel=2)
+        warn(f"{self.name}: {message}")
 
 
 def _with_room(array: np.ndarray, used: int, more: int) -> np.ndarray:

@@ -1,6 +1,7 @@
 """What the product raises and warns about."""
 
 import os
+import warnings
 
 
 class InputError(ValueError):
@@ -13,3 +14,7 @@ class InputError(ValueError):
 
 class SatzillaWarning(UserWarning):
     """Something the user should know, which does not change the result's validity."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, SatzillaWarning, stacklevel=3)

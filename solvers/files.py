@@ -1,11 +1,28 @@
-"""Atomic file writing."""
+"""Reading text files, and writing files atomically."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from satzilla.solvers.errors import InputError
+
 StrPath = str | os.PathLike[str]
+MAX_TEXT_BYTES = 256 << 20
+
+
+def read_text(path: StrPath) -> str:
+    """A settings or list file: UTF-8, with any line ends."""
+    try:
+        if Path(path).stat().st_size > MAX_TEXT_BYTES:
+            raise InputError(f"too large: the limit is {MAX_TEXT_BYTES >> 20} MiB", path)
+        return Path(path).read_text("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(
+            "not UTF-8 text: save it as UTF-8", path, error.object.count(b"\n", 0, error.start) + 1
+        ) from None
+    except OSError as error:
+        raise InputError(error.strerror or str(error), path) from None
 
 
 @contextmanager

@@ -23,7 +23,6 @@ POLL_SECONDS = 0.05
 CLOCK_TICK = 0.005  # polling faster than this tells nothing new
 IDLE_GRACE = 1.0  # a child may sleep this much longer than its CPU allowance
 OUTPUT_KEPT = 2000  # bytes
-_OUT_OF_MEMORY = r"(?i)out.of.memory|bad_alloc|MemoryError|cannot allocate"
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -107,7 +106,7 @@ class Child:
             self.outcome, self.result = Outcome.SUCCESS, pickle.loads(self.received[self.result_pipe])
         except (EOFError, pickle.UnpicklingError):
             output = self.received[self.output_pipe].decode(errors="replace").strip()
-            self.outcome = Outcome.MEMOUT if re.search(_OUT_OF_MEMORY, output) else Outcome.CRASH
+            self.outcome = Outcome.MEMOUT if ran_out_of_memory(output) else Outcome.CRASH
             self.detail = output.rpartition("\n")[2] or describe_exit(os.waitstatus_to_exitcode(status))
 
     def _reap(self) -> int:
@@ -149,6 +148,10 @@ def run_to_end(child: Child, seconds: float = math.inf, deadline: float = math.i
     finally:
         child.kill()
     return child
+
+
+def ran_out_of_memory(output: str) -> bool:
+    return bool(re.search(r"(?i)out.?of.?memory|bad_alloc|MemoryError|cannot allocate", output))
 
 
 def describe_exit(code: int) -> str:

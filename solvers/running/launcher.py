@@ -20,7 +20,7 @@ _idle: list["Launcher"] = []
 os.register_at_fork(after_in_child=_idle.clear)
 
 
-class LauncherDiedError(RuntimeError):
+class LauncherDiedError(ChildProcessError):
     """The worker process was killed from outside, so nothing is known of the call."""
 
 

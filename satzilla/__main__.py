@@ -1,0 +1,5 @@
+import sys
+
+from satzilla.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""The public calls, one module a command. `satzilla` exports them by name."""

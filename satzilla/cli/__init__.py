@@ -1,0 +1,63 @@
+"""The `satzilla` command: one module for each subcommand, imported only when it is asked for."""
+
+import importlib
+import os
+import signal
+import sys
+import warnings
+from typing import Any
+
+import click
+
+from satzilla.solvers.errors import InputError, SatzillaWarning
+
+COMMANDS = ("solve", "train", "evaluate", "analyze", "select", "features", "configure", "hydra", "solvers")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return importlib.import_module(f"satzilla.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="satzilla-hydra")
+def satzilla() -> None:
+    """A portfolio SAT solver and algorithm-selection toolkit."""
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command and return its exit code. Bad input ends in one line on standard error, and exit code 1."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow the start, and `solve` forks
+    terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", SatzillaWarning)
+            warnings.showwarning = _show_warning
+            return satzilla(arguments, "satzilla", standalone_mode=False) or 0
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 1
+    except click.ClickException as error:
+        return _fail(error.format_message())
+    except click.Abort:
+        return _fail("interrupted", 128 + signal.SIGINT)
+    except InputError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        return _fail("out of memory")
+    finally:
+        signal.signal(signal.SIGTERM, terminate)
+
+
+def _fail(message: str, code: int = 1) -> int:
+    click.echo(f"satzilla: error: {message}", err=True)
+    return code
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    print(f"satzilla: warning: {message}", file=sys.stderr)

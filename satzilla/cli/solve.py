@@ -1,0 +1,103 @@
+"""`satzilla solve`."""
+
+import contextlib
+import math
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from satzilla.cli import options
+from satzilla.solvers.base import Outcome
+from satzilla.solvers.dimacs import read_dimacs
+from satzilla.solvers.formula import Formula
+from satzilla.solving.driver import solve_here
+from satzilla.solving.solution import Request, Solution
+
+VERDICTS = {Outcome.SAT: ("SATISFIABLE", 10), Outcome.UNSAT: ("UNSATISFIABLE", 20), Outcome.UNKNOWN: ("UNKNOWN", 0)}
+LITERALS_PER_LINE = 10
+SLOTS_SHOWN = 12
+
+
+class _ReadingTimedOut(BaseException):
+    pass
+
+
+@click.command("solve")
+@click.argument("file")
+@click.option("--portfolio", metavar="P", help="A file from `train` or `hydra`.  [default: the shipped one]")
+@click.option("--solver", metavar="NAME", help="Run this one solver instead.")
+@click.option("--param", multiple=True, metavar="K=V", help="Set a parameter of --solver. May be repeated.")
+@click.option("--timeout", type=options.SECONDS, help="Wall time.  [default: no limit]")
+@click.option("--jobs", type=click.IntRange(1), default=1, metavar="N", help="Run the best N solvers at once.")
+@click.option("--memory", type=click.IntRange(1), metavar="MB", help="For all solvers.  [default: 80% of all]")
+@click.option("--proof", metavar="F", help="On UNSAT, write a DRAT proof. Only solvers that can are used.")
+@click.option("--explain", is_flag=True, help="Show the predictions, the schedule and what ran.")
+@options.seed
+@options.solver_file
+@options.ignore_header
+def command(file: str, param: tuple[str, ...], explain: bool, ignore_header: bool, **given: Any) -> int:
+    """Solve a DIMACS file, or standard input for -. Exits with 10 (SAT), 20 (UNSAT) or 0 (unknown)."""
+    started = time.monotonic() - (time.process_time() if sys.argv[1:2] == ["solve"] else 0)  # start-up counts
+    if malformed := [setting for setting in param if "=" not in setting]:
+        raise click.UsageError(f"--param takes NAME=VALUE, not {malformed[0]!r}")
+    settings = {name.strip(): value for name, _, value in (setting.partition("=") for setting in param)}
+    request = Request(parameters=settings, **given)
+    if request.proof and Path(request.proof).resolve() == Path(file).resolve():
+        raise click.UsageError("the proof would overwrite the formula")
+
+    def read() -> Formula:
+        with _alarm(None if request.timeout is None else started + request.timeout - time.monotonic()):
+            return read_dimacs(file, ignore_header)
+
+    try:
+        solution = solve_here(read, request, started)
+    except _ReadingTimedOut:
+        solution = Solution(Outcome.UNKNOWN, None, None, time.monotonic() - started, (), {}, "", ())
+    comments = [*_explanation(solution)] if explain else []
+    if solution.solver:
+        comments.append(f"solved by {solution.solver} in {solution.seconds:.2f} s")
+    verdict, code = VERDICTS[solution.outcome]
+    sys.stdout.write("".join(f"c {' '.join(line.splitlines())}\n" for line in comments) + f"s {verdict}\n")
+    if solution.model is not None:
+        sys.stdout.write(_value_lines(solution.model))
+    sys.stdout.flush()
+    return code
+
+
+def _value_lines(model: list[int]) -> str:
+    lines, rest = divmod(len(model), LITERALS_PER_LINE)
+    return (("v" + " %d" * LITERALS_PER_LINE + "\n") * lines + "v" + " %d" * rest + " 0\n") % tuple(model)
+
+
+def _explanation(solution: Solution) -> Iterator[str]:
+    if solution.predictions:
+        yield f"predictions ({solution.prediction_unit}):"
+        yield from (f"  {name:<20}{value:10.3f}" for name, value in solution.predictions.items())
+    elif not solution.schedule:
+        yield "no prediction was needed"
+    if solution.schedule:
+        slots = [f"{name} {seconds:.3g} s" if seconds < math.inf else name for name, seconds in solution.schedule]
+        shown = slots if len(slots) <= SLOTS_SHOWN else [*slots[: SLOTS_SHOWN - 2], "...", slots[-1]]
+        yield f"schedule: {', '.join(shown)} until the end"
+    yield "ran:"
+    for name, outcome, seconds, detail in solution.turns:
+        yield f"  {name:<20}{seconds:10.3f} s  {'time up' if outcome == Outcome.TIMEOUT else outcome} {detail}".rstrip()
+
+
+@contextlib.contextmanager
+def _alarm(seconds: float | None) -> Iterator[None]:
+    def ring(*_: object) -> None:
+        raise _ReadingTimedOut
+
+    previous = signal.signal(signal.SIGALRM, ring)
+    signal.setitimer(signal.ITIMER_REAL, 0 if seconds is None else min(max(seconds, 1e-3), 1e8))
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)

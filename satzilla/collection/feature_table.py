@@ -1,0 +1,75 @@
+"""The features of many files, each computed once, under limits."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+
+from satzilla.collection.workshop import Workshop
+from satzilla.features import GROUPS, Extractor, group_identity, prepare
+from satzilla.scenario import FeatureStep, Scenario
+from satzilla.solvers.base import Outcome
+from satzilla.solvers.instances import Instance
+from satzilla.solvers.running.child import Child, run_to_end
+from satzilla.solvers.running.runner import Limits, compile_kernels
+from satzilla.solvers.store import StepResult
+
+LEAST_LIMIT_SECONDS = 120  # groups count steps, so the clock only catches a fault
+
+
+def compute_missing(instances: Sequence[Instance], groups: tuple[str, ...], shop: Workshop) -> None:
+    stored = [shop.store.features(group_identity(group), shop.seed) for group in groups]
+    missing = {_key(i): i for i in instances if any(_key(i) not in results for results in stored)}
+    limits = shop.limits._replace(seconds=max(shop.limits.seconds, LEAST_LIMIT_SECONDS))
+    for instance, results in shop.each(
+        "computing features",
+        list(missing.values()),
+        lambda instance: shop.executor.submit(_compute, instance, groups, limits, shop.seed),
+    ):
+        shop.store.add_features(_key(instance), shop.seed, dict(zip(map(group_identity, groups), results, strict=True)))
+
+
+def with_features(
+    scenario: Scenario, instances: Sequence[Instance], groups: tuple[str, ...], shop: Workshop
+) -> Scenario:
+    """The scenario with the stored features of its instances."""
+    if not groups:
+        return scenario
+    stored = {group: shop.store.features(group_identity(group), shop.seed) for group in groups}
+    rows = [[stored[g].get(_key(instance)) or _failed(g, "unknown", 0) for g in groups] for instance in instances]
+    return replace(
+        scenario,
+        feature_names=tuple(name for group in groups for name in GROUPS[group].features),
+        features=np.array([np.concatenate([result.values for result in row]) for row in rows]),
+        steps=tuple(FeatureStep(group, GROUPS[group].features, GROUPS[group].requires) for group in groups),
+        default_steps=groups,
+        step_costs=np.array([[result.seconds for result in row] for row in rows]),
+        step_status=np.array([[result.status for result in row] for row in rows]),
+    )
+
+
+def _key(instance: Instance) -> str:
+    return f"{instance.digest} {instance.declared_variables}"
+
+
+def _failed(group: str, status: str, seconds: float) -> StepResult:
+    return StepResult(np.full(len(GROUPS[group].features), np.nan), status, seconds)
+
+
+@cache
+def _preparation(groups: tuple[str, ...]) -> partial[None]:
+    return partial(prepare, groups)
+
+
+def _compute(instance: Instance, groups: tuple[str, ...], limits: Limits, seed: int) -> list[StepResult]:
+    compile_kernels(_preparation(groups))
+    extractor = Extractor(instance.formula(), seed)
+
+    def extract() -> list[StepResult]:
+        return [StepResult(*extractor.compute(group)[:3]) for group in groups]
+
+    child = run_to_end(Child(extract, limits.memory_mb), limits.seconds)
+    if child.outcome == Outcome.SUCCESS:
+        return child.result
+    return [_failed(group, str(child.outcome).lower(), child.seconds / len(groups)) for group in groups]

@@ -1,0 +1,1 @@
+"""Solving one formula: following a portfolio's policy with real solvers."""

@@ -1,0 +1,92 @@
+"""From a request to a solution, in a process without threads."""
+
+import contextlib
+import math
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from satzilla.portfolio import Portfolio
+from satzilla.solvers.base import Outcome, Solver
+from satzilla.solvers.catalog import Catalog, load_catalog
+from satzilla.solvers.errors import InputError
+from satzilla.solvers.formula import Formula
+from satzilla.solvers.proofs import Proofs
+from satzilla.solvers.running.machine import memory_limit_mb
+from satzilla.solving.contest import Contest
+from satzilla.solving.following import LAST_RESORT, follow
+from satzilla.solving.solution import Request, Solution
+
+DEFAULT_PORTFOLIO = Path(__file__).parents[1] / "default.portfolio"
+
+
+def solve_here(read: Callable[[], Formula], request: Request, started: float) -> Solution:
+    """The request is checked before the formula is read. `started` is on the monotonic clock."""
+    catalog = load_catalog(request.solver_file)
+    portfolio, single = (None, _single(request, catalog)) if request.solver else (_portfolio(request, catalog), None)
+
+    def solver(name: str) -> Solver:
+        if portfolio and name in portfolio.solver_definitions:
+            return catalog.restore(name, portfolio.solver_definitions[name])
+        return single or catalog[name]
+
+    deadline = math.inf if request.timeout is None else started + request.timeout
+    memory_mb, plan = request.memory or memory_limit_mb(), None
+    with Proofs(request.proof) if request.proof else contextlib.nullcontext() as proofs:
+        formula = read()
+        stand_in = LAST_RESORT[0] if portfolio else None
+        with Contest(formula, solver, deadline, memory_mb, request.seed, proofs, stand_in) as contest:
+            if portfolio:
+                plan = follow(portfolio.policy, contest, started, request.jobs, proofs is not None)
+            elif single:
+                contest.run(single.name)
+        outcome, model, _ = contest.answer
+        if proofs and contest.winner and outcome == Outcome.UNSAT:
+            proofs.publish(contest.winner, formula)
+    return Solution(
+        outcome,
+        None if model is None else formula.user_model(model),
+        contest.winner,
+        time.monotonic() - started,
+        tuple(contest.turns),
+        plan.predictions if plan else {},
+        portfolio.policy.prediction_unit if portfolio else "",
+        plan.slots if plan else (),
+    )
+
+
+def _single(request: Request, catalog: Catalog) -> Solver:
+    if request.portfolio is not None:
+        raise InputError("give --solver or --portfolio, not both")
+    solver = catalog[str(request.solver)].configured(request.parameters or {})
+    if request.proof and not solver.engine.proves:
+        raise InputError(f"{solver.name} cannot write proofs; {' and '.join(LAST_RESORT)} can")
+    return solver
+
+
+def _portfolio(request: Request, catalog: Catalog) -> Portfolio:
+    if request.parameters:
+        raise InputError("--param needs --solver, to say whose parameter it is")
+    given = DEFAULT_PORTFOLIO if request.portfolio is None else request.portfolio
+    portfolio = given if isinstance(given, Portfolio) else Portfolio.load(given)
+    definitions = dict(portfolio.solver_definitions)
+    try:
+        for name in portfolio.policy.solvers:
+            if name in definitions:
+                catalog.check(name, definitions[name])
+            elif name not in catalog:
+                raise InputError(f"the portfolio was trained on recorded runs of {name!r}: declare it in --solver-file")
+        if not definitions:
+            _check_features(portfolio)
+    except InputError as error:
+        raise InputError(str(error), given if isinstance(given, str | os.PathLike) else None) from None
+    return portfolio
+
+
+def _check_features(portfolio: Portfolio) -> None:
+    from satzilla.features import GROUPS
+
+    known = {name for step in portfolio.policy.steps if step in GROUPS for name in GROUPS[step].features}
+    if not known.issuperset(portfolio.policy.feature_names) or not GROUPS.keys() >= set(portfolio.policy.steps):
+        raise InputError("the portfolio was trained on other features than those of CNF files: use `satzilla select`")

@@ -1,0 +1,1 @@
+"""Solvers that the user brings: a command, declared in a TOML file."""
