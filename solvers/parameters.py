@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import operator
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -9,13 +10,31 @@ from satzilla.solvers.errors import InputError
 
 Value = int | float | str
 Settings = Mapping[str, Value]
+COMPARISONS = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<=": operator.le,
+    ">=": operator.ge,
+    "<": operator.lt,
+    ">": operator.gt,
+}
+
+
+class Comparison(NamedTuple):
+    """The numbers x for which `x sign bound` holds."""
+
+    sign: str
+    bound: float
+
+    def __contains__(self, value: object) -> bool:
+        return COMPARISONS[self.sign](value, self.bound)
 
 
 class Requirement(NamedTuple):
     """Holds if the parameter `parent` is active and has one of `values`."""
 
     parent: str
-    values: Sequence[Value]
+    values: Sequence[Value] | Comparison
 
 
 class Parameter(NamedTuple):
@@ -30,6 +49,7 @@ class Parameter(NamedTuple):
     choices: tuple[str, ...] = ()
     # Active if all requirements of any one alternative hold, or if there are no alternatives.
     active_if: tuple[tuple[Requirement, ...], ...] = ()
+    ordered: bool = False  # the choices run from least to greatest
 
     @property
     def domain(self) -> str:

@@ -1,0 +1,199 @@
+"""Parameter files in the three PCS dialects: ParamILS's, and the old and the new one of SMAC."""
+
+import graphlib
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from satzilla.solvers.errors import InputError
+from satzilla.solvers.files import StrPath, read_text
+from satzilla.solvers.parameters import (
+    COMPARISONS,
+    Comparison,
+    Parameter,
+    Requirement,
+    Settings,
+    Value,
+    active_settings,
+    unknown_name,
+)
+
+MAX_PARAMETERS = 10_000
+MAX_ALTERNATIVES = 1000  # in one parameter's conditions, multiplied out
+MAX_LINE = 100_000
+MAX_INTEGER = 2**53  # beyond it, floats skip integers
+
+_NAME = r"[^\s{}\[\]|,=]+"
+_CHOICES = re.compile(rf"({_NAME})(?:\s++(categorical|ordinal))?\s*+\{{([^{{}}]*)\}}\s*\[([^][]*)\]", re.I)
+_RANGE = re.compile(rf"({_NAME})(?:\s++(real|integer))?\s*+\[([^][,]*),([^][,]*)\]\s*\[([^][]*)\]([a-z\s]*)", re.I)
+_CONDITION = re.compile(rf"({_NAME})\s*\|(.*)")
+_TEST = re.compile(r"([^\s<>=!]+)(?:\s+in\s*\{([^{}]*)\}|\s*(==|!=|<=|>=|<|>)\s*(\S+))", re.I)
+_FORMULA_SIGN = re.compile(r"==|[<>]|!=|&&|\|\|")
+_HEADINGS = ("conditionals:", "forbidden:")
+
+
+class Declarations(NamedTuple):
+    parameters: tuple[Parameter, ...]  # parents before their children
+    forbidden: tuple[Settings, ...]
+    formulas: dict[int, str]  # by line: forbidden clauses such as `p > q && r == 1`
+
+
+def read_pcs(path: StrPath) -> tuple[tuple[Parameter, ...], tuple[Settings, ...]]:
+    """A solver's parameters, parents before their children, and its forbidden combinations."""
+    parameters, forbidden, formulas = read_declarations(path)
+    for line in formulas:
+        raise InputError("in a solver file's PCS, write a forbidden clause as pairs: {a=x, b=y}", path, line)
+    return parameters, forbidden
+
+
+def read_declarations(path: StrPath) -> Declarations:
+    table: dict[str, Parameter] = {}
+    conditions, clauses = [], {}
+    for line, written in enumerate(read_text(path).split("\n"), 1):
+        text = written.partition("#")[0].strip()
+        with located(path, line):
+            if len(text) > MAX_LINE:
+                raise InputError(f"the line is too long: the limit is {MAX_LINE} characters")
+            if text.startswith("{") and text.endswith("}"):
+                clauses[line] = text[1:-1]
+            elif condition := _CONDITION.fullmatch(text):
+                conditions.append((line, *condition.groups()))
+            elif text and text.lower() not in _HEADINGS:
+                declare(table, _parameter(text))
+    for line, child, text in conditions:
+        with located(path, line):
+            table[child] = _conditioned(_known(child, table), text, table)
+    with located(path):
+        parents = {name: [need.parent for needs in p.active_if for need in needs] for name, p in table.items()}
+        parameters = tuple(table[name] for name in parents_first(parents))
+    formulas = {line: text for line, text in clauses.items() if _FORMULA_SIGN.search(text)}
+    default, forbidden = active_settings(parameters, {}), []
+    for line in sorted(clauses.keys() - formulas.keys()):
+        with located(path, line):
+            forbidden.append(_combination(clauses[line], table))
+            if forbidden[-1].items() <= default.items():
+                raise InputError("the default configuration is forbidden by this clause")
+    return Declarations(parameters, tuple(forbidden), formulas)
+
+
+@contextmanager
+def located(path: StrPath, line: int | None = None) -> Iterator[None]:
+    """Add the place to an `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error), path, line) from None
+
+
+def declare(table: dict[str, Parameter], parameter: Parameter) -> None:
+    """Add a parameter whose domain is sound and holds its default."""
+    name, low, high = parameter.name, parameter.low, parameter.high
+    if name in table:
+        raise InputError(f"{name} is declared twice")
+    if len(table) == MAX_PARAMETERS:
+        raise InputError(f"too many parameters: the limit is {MAX_PARAMETERS}")
+    if len(set(parameter.choices)) < len(parameter.choices):
+        raise InputError(f"{name} lists a value twice")
+    if low > high:
+        raise InputError(f"the range of {name} is empty: {low} is above {high}")
+    if parameter.log and low <= 0:
+        raise InputError(f"{name} is on a log scale, so its range must be positive")
+    try:
+        table[name] = parameter._replace(default=parameter.parse(parameter.default))
+    except InputError as error:
+        raise InputError(f"the default of {error}") from None
+
+
+def parents_first(parents: Mapping[str, Iterable[str]]) -> list[str]:
+    """The names in their own order, except that a child waits for its parents."""
+    if not parents:
+        raise InputError("no parameter is declared")
+    depth: dict[str, int] = {}
+    try:
+        for name in graphlib.TopologicalSorter(parents).static_order():
+            depth[name] = 1 + max((depth[parent] for parent in parents[name]), default=0)
+    except graphlib.CycleError as error:
+        raise InputError("the conditions form a cycle: " + " -> ".join(error.args[1])) from None
+    return sorted(parents, key=depth.__getitem__)
+
+
+def read_number(text: str, what: str, whole: bool = False) -> float:
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if not math.isfinite(number) or (whole and not (number.is_integer() and abs(number) <= MAX_INTEGER)):
+        raise InputError(f"{what} must be {'an integer within 2^53' if whole else 'a number'}, not {text.strip()!r}")
+    return int(number) if whole else number
+
+
+def _parameter(text: str) -> Parameter:
+    if found := _CHOICES.fullmatch(text):
+        name, kind, listed, default = found.groups("")
+        return Parameter(name, default, choices=_listed(listed), ordered=kind.lower() == "ordinal")
+    if found := _RANGE.fullmatch(text):
+        name, kind, low, high, default, suffix = found.groups("")
+        flags = "".join(suffix.lower().split()).replace("log", "l")
+        if flags not in ("", "i", "l", "il", "li"):
+            raise InputError(f"after the default of {name}, expected i, l, il or log, not {suffix.strip()!r}")
+        whole = "i" in flags or kind.lower() == "integer"
+        least, most = (read_number(bound, f"a bound of {name}", whole) for bound in (low, high))
+        return Parameter(name, read_number(default, f"the default of {name}", whole), "", least, most, "l" in flags)
+    raise InputError(f"expected `x {{a, b}} [a]`, `x [1, 9] [2]`, a condition or a forbidden clause: {text[:80]!r}")
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    values = tuple(value.strip() for value in text.split(","))
+    if not all(values):
+        raise InputError(f"a value is missing in {{{text[:80]}}}")
+    return values
+
+
+def _known(name: str, table: Mapping[str, Parameter]) -> Parameter:
+    if name not in table:
+        raise InputError(unknown_name("parameter", name, table))
+    return table[name]
+
+
+def _conditioned(child: Parameter, text: str, table: Mapping[str, Parameter]) -> Parameter:
+    """All of a child's lines must hold."""
+    added = [tuple(_requirement(test.strip(), table) for test in tests.split("&&")) for tests in text.split("||")]
+    if len(child.active_if or [()]) * len(added) > MAX_ALTERNATIVES:
+        raise InputError(f"the conditions of {child.name} have too many alternatives: the limit is {MAX_ALTERNATIVES}")
+    return child._replace(active_if=tuple(old + new for old in child.active_if or [()] for new in added))
+
+
+def _requirement(test: str, table: Mapping[str, Parameter]) -> Requirement:
+    if not (found := _TEST.fullmatch(test)):
+        raise InputError(f"expected a test such as `p in {{a, b}}`, `p == a` or `p > 3`, not {test[:80]!r}")
+    name, listed, sign, bound = found.groups()
+    parent = _known(name, table)
+    if listed is not None or sign == "==":
+        return Requirement(name, tuple(_value(parent, value) for value in _listed(listed or bound or "")))
+    if not parent.choices:
+        return Requirement(name, Comparison(sign, read_number(bound, f"what {name} is compared with")))
+    if sign != "!=" and not parent.ordered:
+        raise InputError(f"{name} is categorical, so {sign} does not apply to it")
+    position = parent.choices.index(str(_value(parent, bound)))
+    return Requirement(name, tuple(c for i, c in enumerate(parent.choices) if COMPARISONS[sign](i, position)))
+
+
+def _combination(text: str, table: Mapping[str, Parameter]) -> dict[str, Value]:
+    pairs = [[side.strip() for side in pair.split("=", 1)] for pair in text.split(",")]
+    if any(len(pair) != 2 for pair in pairs) or len({pair[0] for pair in pairs}) < len(pairs):
+        raise InputError("expected a forbidden clause such as {a=x, b=y}, with each parameter once")
+    return {name: _value(_known(name, table), value) for name, value in pairs}
+
+
+def _value(parameter: Parameter, text: str) -> Value:
+    """A choice may be spelt as another form of the same number: 0.10 for 0.1."""
+    if text not in parameter.choices:
+        for choice in parameter.choices:
+            try:
+                if float(choice) == float(text):
+                    return choice
+            except ValueError:
+                continue
+    return parameter.parse(text)
