@@ -37,6 +37,12 @@ _TABLE = (
     Group("horn", (*_named("HORNY-VAR", _ENTROPY), "horn-clauses-fraction")),
     Group("variable_graph", _named("VG", _STATS)),
     Group("clause_graph", _named("CG", _ENTROPY) + _named("cluster-coeff", _ENTROPY)),
+    Group("diameter", _named("DIAMETER", _ENTROPY)),
+    Group("learning", _named("cl-num", _QUANTILES) + _named("cl-size", _QUANTILES)),
+    Group("surveys", _named("SP-bias", _QUANTILES) + _named("SP-unconstraint", _QUANTILES)),
+    Group("dpll", _named("vars-reduced-depth-", "1 4 16 64 256")),
+    Group("lp", ("LP_OBJ", *_named("LPSLack", _STATS), "lpIntRatio")),
+    Group("lobjois", ("lobjois-mean-depth-over-vars", "lobjois-log-num-nodes-over-vars")),
 )
 GROUPS = {group.name: group for group in _TABLE}
 
