@@ -1,0 +1,84 @@
+"""Settings in the form that kernels take, with each `auto` resolved for the formula at hand."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from satzilla.solvers.parameters import Settings
+from satzilla.solvers.satenstein import parameters as table
+
+SAPS_UNIT = 2**20  # SAPS's weights are fixed-point, so that scores never drift
+LOWEST_SCORE = -10  # Sparrow tells no lower scores apart
+_BREAKS = np.arange(256.0)  # higher ones count as the last; 10 ** -255 is still a float
+
+# The published constants, by clause length.
+_PROBSAT_BASES = {4: 2.85, 5: 3.7, 6: 5.1, 7: 5.4}
+_PROBSAT_POLYNOMIAL = {"probsat_shape": "polynomial", "probsat_cb": 2.06, "probsat_eps": 0.9}
+_SPARROW = {3: (2.15, 100_000.0, 0.347), 5: (2.85, 75_000.0, 1.0), 7: (6.5, 100_000.0, 0.83)}  # c1, c3, smoothing
+
+
+class Rules(NamedTuple):
+    """Fields without a comment are the parameters of the same name."""
+
+    step: int
+    heuristic: int
+    promising: int
+    weighting: int
+    ties: int
+    diversify: int
+    diversify_probability: float
+    diversify_first: int
+    adaptive: int
+    adaptive_theta: float
+    adaptive_phi: float
+    noise: float
+    tabu: int
+    vw_smoothing: float
+    vw_influence: float
+    sparrow_c2: int
+    sparrow_c3: float
+    smoothing_probability: float
+    paws_period: int
+    paws_flat: float
+    saps_alpha: float
+    saps_rho: float
+    saps_smoothing: float
+    walk_probability: float
+    unit: int  # the first weight of every clause
+    threshold: int  # a flip improves if its score is higher
+    # The heuristic's table. probSAT: chance by break. Sparrow and Captain Jack: the score term, by minus the score.
+    chances: np.ndarray
+    jack: np.ndarray  # the values of the `jack_` parameters, in the table's order
+
+
+def rules_for(settings: Settings, mean_length: float) -> Rules:
+    """From a value for every parameter."""
+    given: dict[str, Any] = {**settings, **_automatic(settings, min(max(round(mean_length), 3), 7))}
+    if given["heuristic"] != "probsat":
+        chances = given["sparrow_c1"] ** -_BREAKS[: 1 - LOWEST_SCORE]
+    elif given["probsat_shape"] == "polynomial":
+        chances = (given["probsat_eps"] + _BREAKS) ** -given["probsat_cb"]
+    else:
+        chances = given["probsat_cb"] ** -_BREAKS
+    numbers = {
+        p.name: p.choices.index(given[p.name]) if p.choices else type(p.default)(given[p.name])
+        for p in table.PARAMETERS
+    }
+    unit = SAPS_UNIT if given["step"] == "saps" else 1
+    numbers |= {"ties": table.PREFERENCES.index(given["ties"]), "unit": unit, "threshold": unit // 10}
+    jack = np.array([value for name, value in numbers.items() if name.startswith("jack_")])
+    fields: dict[str, Any] = {**numbers, "chances": chances, "jack": jack}
+    return Rules(*(fields[name] for name in Rules._fields))
+
+
+def _automatic(settings: Settings, length: int) -> dict[str, Any]:
+    chosen: dict[str, Any] = {}
+    c1, c3, smoothing = _SPARROW[length | 1]
+    if settings["probsat_shape"] == "auto":
+        chosen |= _PROBSAT_POLYNOMIAL if length == 3 else {"probsat_cb": _PROBSAT_BASES[length]}
+    if settings["sparrow_constants"] == "auto":
+        chosen |= {"sparrow_c1": c1, "sparrow_c2": 4, "sparrow_c3": c3}
+    if settings["smoothing"] == "auto":
+        gnovelty_smoothing = 0.4 if length == 3 else 1.0
+        chosen["smoothing_probability"] = smoothing if settings["weighting"] == "sparrow" else gnovelty_smoothing
+    return chosen
