@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from satzilla.scenario import FeatureStep, Scenario
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath, write_atomically
 from satzilla.tables.cells import protect, word
-from satzilla.tables.grid import folders_of, warn
+from satzilla.tables.grid import folders_of
 from satzilla.tables.layouts import ANSWERS, Table, read_table
 from satzilla.tables.sheet import open_sheet
 
@@ -51,7 +51,7 @@ def read_tables(runtimes: StrPath, features: StrPath | None = None, cutoff: floa
     )
     solvers = [name for name in scenario.solvers if word(name) not in _ORACLES]
     if 0 < len(solvers) < len(scenario.solvers):
-        warn(runtimes, "the virtual best is not a solver, so its times are left out")
+        warn(f"{runtimes}: the virtual best is not a solver, so its times are left out")
         scenario = scenario.with_solvers(solvers)
     return scenario if features is None else _with_features(scenario, features)
 
@@ -115,7 +115,7 @@ def _with_features(scenario: Scenario, path: StrPath) -> Scenario:
         examples = f"{table.instances[0]!r} here, {absent[0]!r} there"
         raise InputError(f"no instance is named as in the runtime table: {examples}", path)
     if absent:
-        warn(path, f"{len(absent)} instances, such as {absent[0]!r}, have no row, so their features are missing")
+        warn(f"{path}: {len(absent)} instances, such as {absent[0]!r}, have no row, so their features are missing")
     padded = np.vstack([table.values, np.full(len(table.names), np.nan)])
     return replace(
         scenario,

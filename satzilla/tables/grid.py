@@ -1,12 +1,11 @@
 """From one record a cell to a matrix: what ASlib's runs and long CSV tables share."""
 
-import warnings
 from array import array
 from collections.abc import Sequence
 
 import numpy as np
 
-from satzilla.solvers.errors import InputError, SatzillaWarning
+from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath
 
 MAX_CELLS = 200_000_000
@@ -39,7 +38,7 @@ class Grid:
             raise InputError(f"duplicate entry for {names}, first on line {line[earlier]}", self.path, line[later])
         first = order[np.append(True, ~same_cell)]
         if repeated := len(order) - len(first):
-            warn(self.path, f"only the lowest repetition of each pair is used; {repeated} others are not")
+            warn(f"{self.path}: only the lowest repetition of each pair is used; {repeated} others are not")
         records = np.full(shape, -1)
         records[row[first], column[first]] = first
         return records
@@ -53,10 +52,6 @@ def spread(values: array, records: np.ndarray, blank: float) -> np.ndarray:
 def check_size(rows: int, columns: int, path: StrPath) -> None:
     if rows * columns > MAX_CELLS:
         raise InputError(f"too large: {rows:,} rows by {columns:,} columns; the limit is {MAX_CELLS:,} cells", path)
-
-
-def warn(path: StrPath, message: str) -> None:
-    warnings.warn(f"{path}: {message}", SatzillaWarning, stacklevel=2)
 
 
 def folders_of(instances: Sequence[str]) -> tuple[str, ...] | None:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.errors import InputError, warn
 from satzilla.tables.cells import FAILURE_WORDS, MISSING_WORDS, read_name, word
-from satzilla.tables.grid import Grid, check_size, spread, warn
+from satzilla.tables.grid import Grid, check_size, spread
 from satzilla.tables.sheet import Sheet
 
 # Headings as `word` spells them, the preferred first.
@@ -106,7 +106,7 @@ def _read_long(sheet: Sheet, instance: int, key: int, value: int) -> Table:
         raise InputError("no rows under the header", sheet.path, sheet.header_line)
     records = grid.first_records(np.nan_to_num(repetitions))
     if absent := np.count_nonzero(records < 0):
-        warn(sheet.path, f"{absent} pairs of an instance and a {sheet.header[key]} have no row, and count as empty")
+        warn(f"{sheet.path}: {absent} pairs of an instance and a {sheet.header[key]} have no row, and count as empty")
     return Table(
         tuple(grid.rows),
         tuple(grid.columns),

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from satzilla.scenario import Scenario
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath
 from satzilla.tables.aslib.arff_files import open_arff
 from satzilla.tables.aslib.description import DESCRIPTION, Description, Extras, read_description, read_extras
-from satzilla.tables.grid import Grid, folders_of, spread, warn
+from satzilla.tables.grid import Grid, folders_of, spread
 
 RUN_STATUSES = ("ok", "timeout", "memout", "not_applicable", "crash", "other")
 _OK, _TIMEOUT, _NOT_RUN = (RUN_STATUSES.index(status) for status in ("ok", "timeout", "not_applicable"))
@@ -66,7 +66,7 @@ def _read_runs(path: Path, about: Description, extras: Extras | None) -> Scenari
         raise InputError("no runs", path)
     records = grid.first_records(np.asarray(repetitions))
     if absent := np.count_nonzero(records < 0):
-        warn(path, f"{absent} pairs of an instance and an algorithm have no run, and count as failed")
+        warn(f"{path}: {absent} pairs of an instance and an algorithm have no run, and count as failed")
     measured, outcome = spread(values, records, 0), spread(statuses, records, _NOT_RUN)
     names = about.name, tuple(grid.rows), tuple(grid.columns)
     if about.cutoff is None:
@@ -89,7 +89,7 @@ def _qualities(costs: np.ndarray, succeeded: np.ndarray, path: Path) -> np.ndarr
         return costs
     if not succeeded.any():
         raise InputError("no run has the status ok", path)
-    warn(path, f"{np.count_nonzero(~succeeded)} failed runs count as the worst quality of any successful run")
+    warn(f"{path}: {np.count_nonzero(~succeeded)} failed runs count as the worst quality of any successful run")
     return np.where(succeeded, costs, costs[succeeded].max())
 
 
@@ -142,7 +142,7 @@ def _with_features(scenario: Scenario, folder: Path, about: Description) -> Scen
                 f"{absent[0]!r} is missing, which {DESCRIPTION} has step {step.name!r} provide", values.path
             )
     if values.positions and (absent_rows := values.rows.count(None)):
-        warn(values.path, f"{absent_rows} of {len(values.rows)} instances have no row, so their features are missing")
+        warn(f"{values.path}: {absent_rows} of {len(values.rows)} instances have no row, so their features are missing")
     steps = [step.name for step in about.steps]
     statuses = [status.labels(step, "unknown") or ("ok",) * len(scenario.instances) for step in steps]
     return replace(

@@ -1,0 +1,43 @@
+import pytest
+
+from satzilla.analysis.report import analyze_scenario
+from satzilla.evaluation import cross_validate
+from satzilla.selectors import make_selector
+from tests.analysis.scenarios import awkward, specialists
+
+
+@pytest.fixture(scope="module")
+def analysis():
+    return analyze_scenario(specialists(), retrain=True, stages=True)
+
+
+def test_retraining_charges_for_the_instances_that_are_lost(analysis):
+    marginals = {name: result.selector_marginal.value for name, result in analysis.solvers.items()}
+    assert marginals == pytest.approx({"left": 46, "right": 46, "useless": 0}, abs=1)
+
+
+def test_stages_account_for_all_time_and_instances(analysis):
+    assert analysis.stages["features"].seconds.value == 0.25
+    assert analysis.stages["selected"].solved.value == 120
+    assert sum(stage.seconds.value for stage in analysis.stages.values()) == pytest.approx(analysis.selector.cost.value)
+
+
+def test_only_the_telling_feature_matters(analysis):
+    assert list(analysis.features) == ["side", "noise"]
+    assert analysis.features["side"].rise.low > 30
+    assert analysis.features["noise"].rise.value == pytest.approx(0, abs=1)
+
+
+def test_the_selector_is_scored_as_evaluate_scores_it():
+    with pytest.warns(UserWarning, match="without features"):
+        analysis = analyze_scenario(awkward(), stages=True, selector="static", seed=3)
+    assert analysis.selector.cost.value == pytest.approx(
+        cross_validate(awkward(), "static", seed=3).portfolio.par10.value
+    )
+
+
+def test_an_added_solver_beside_a_trained_portfolio():
+    scenario = specialists()
+    policy = make_selector("single-best").fit(scenario.with_solvers(["left"])).policy_
+    _, beside = analyze_scenario(scenario, added=["right"], policy=policy).added
+    assert (beside.against, beside.old_cost, beside.new_cost, beside.newly_solved.value) == ("portfolio", 53.5, 7, 60)
