@@ -32,8 +32,8 @@ def measure(formula: Reduced, seed: int) -> Measured:
     holders = np.zeros(2 * formula.variables + 2, np.uint64)
     scratch = _Scratch(np.full(count, -1, np.int32), np.empty(count + 1, np.int32), holders, seeded(seed))
     degrees, clustering = np.empty(len(chosen), np.int64), np.empty(len(chosen))
-    budget = SAMPLE_STEPS + SAMPLE_STEPS_PER_LITERAL * len(formula.clauses.items)
-    done = _measure_clauses(formula.clauses, formula.occurrences, chosen, budget, scratch, degrees, clustering)
+    limits = SAMPLE_STEPS + SAMPLE_STEPS_PER_LITERAL * len(formula.clauses.items), EXACT_STEPS, MOST_NEIGHBOURS
+    done = _measure_clauses(formula.clauses, formula.occurrences, chosen, limits, scratch, degrees, clustering)
     return Measured(
         [*integer_stats(degrees[:done], count), *stats(clustering[:done]), binned_entropy(clustering[:done])]
     )
@@ -44,15 +44,16 @@ def _measure_clauses(
     clauses: Rows,
     occurrences: Rows,
     chosen: np.ndarray,
-    budget: int,
+    limits: tuple[int, int, int],
     scratch: _Scratch,
     degrees: np.ndarray,
     clustering: np.ndarray,
 ) -> int:
     """Returns how many of the chosen clauses were measured."""
+    budget, exact_steps, most_neighbours = limits
     steps = 0
     for index, clause in enumerate(chosen):
-        if steps > budget and steps / index * len(scratch.seen_from) > EXACT_STEPS:
+        if steps > budget and steps / index * len(scratch.seen_from) > exact_steps:
             return index
         degree = 0
         for literal in clauses.items[span(clauses, clause)]:
@@ -62,7 +63,7 @@ def _measure_clauses(
                 scratch.neighbours[degree] = other
                 degree += scratch.seen_from[other] != clause
                 scratch.seen_from[other] = clause
-        kept = min(degree, MOST_NEIGHBOURS)
+        kept = min(degree, most_neighbours)
         if kept < degree:
             for place in range(kept):
                 pick = place + random_below(scratch.rng, degree - place)

@@ -78,9 +78,8 @@ def group_identity(group: str) -> str:
 
 def prepare(groups: str | Iterable[str]) -> None:
     """Compile and load the kernels of these groups, so that no later cost includes that."""
-    # A unit clause, and an unsatisfiable rest that no group settles before it has called all its kernels.
-    parity = [[a, b, c] for a in (2, -2) for b in (3, -3) for c in (4, -4)]
-    extractor = Extractor(Formula.from_clauses([[1], [-1, 2, 5], [-5, 6], [-5, 7], [5, -6, -7], *parity]))
+    # The unit clause reaches the propagator. Every probe satisfies the rest at once.
+    extractor = Extractor(Formula.from_clauses([[1], [-1, 2, 3]]))
     for group in resolve_groups(groups):
         extractor.compute(group)
 

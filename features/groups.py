@@ -21,6 +21,11 @@ def _named(prefix: str, suffixes: str) -> tuple[str, ...]:
 _STATS = "-mean -coeff-variation -min -max"
 _ENTROPY = _STATS + " -entropy"
 _QUANTILES = _STATS + " -q90 -q10 -q75 -q25 -q50"
+_SEARCH = """
+    _BestSolution_Mean _BestSolution_CoeffVariance _FirstLocalMinStep_Mean _FirstLocalMinStep_CoeffVariance
+    _FirstLocalMinStep_Median _FirstLocalMinStep_Q.10 _FirstLocalMinStep_Q.90 _BestAvgImprovement_Mean
+    _BestAvgImprovement_CoeffVariance _FirstLocalMinRatio_Mean _FirstLocalMinRatio_CoeffVariance
+"""
 
 _TABLE = (
     Group("size", _named("", "nvarsOrig nclausesOrig nvars nclauses reducedVars reducedClauses"), requires=()),
@@ -42,7 +47,20 @@ _TABLE = (
     Group("surveys", _named("SP-bias", _QUANTILES) + _named("SP-unconstraint", _QUANTILES)),
     Group("dpll", _named("vars-reduced-depth-", "1 4 16 64 256")),
     Group("lp", ("LP_OBJ", *_named("LPSLack", _STATS), "lpIntRatio")),
+    Group("saps", _named("saps", _SEARCH)),
+    Group("gsat", _named("gsat", _SEARCH)),
     Group("lobjois", ("lobjois-mean-depth-over-vars", "lobjois-log-num-nodes-over-vars")),
+    Group(
+        "structure",
+        (
+            *_named("length-", "mean max mode-fraction 3-fraction 4-fraction 5-8-fraction 9-up-fraction"),
+            *_named("", "positive-fraction negative-fraction constrainedness"),
+            *_named("xor-", "literals-fraction vars-fraction per-var size-max"),
+            "equivalent-vars-fraction",
+            *_named("amo-", "vars-fraction size-mean size-max"),
+            *_named("", "gate-vars-fraction wide-gate-vars-fraction modularity communities-per-var"),
+        ),
+    ),
 )
 GROUPS = {group.name: group for group in _TABLE}
 

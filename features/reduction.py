@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from satzilla.solvers.base import Answer
-from satzilla.solvers.clauses import Rows, normalised, occurrences, span
+from satzilla.solvers.clauses import Rows, occurrences, span
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import inlined, kernel
-from satzilla.solvers.propagation import TRUE, propagate_units, propagator, remaining_clauses
+from satzilla.solvers.satenstein.problem import Simplified, simplified
 
 
 class Reduced(NamedTuple):
@@ -21,9 +21,7 @@ class Reduced(NamedTuple):
     variables: int
     lengths: np.ndarray  # by clause
     positives: np.ndarray  # by clause: how many of its literals are positive
-    active: np.ndarray  # by original variable: whether it is still there
-    fixed_true: np.ndarray  # by original variable: whether the unit clauses make it true
-    refuted: bool  # by the unit clauses; no clause is left then
+    simplified: Simplified | None  # None if the unit clauses refute the formula; no clause is left then
 
 
 class Measured(NamedTuple):
@@ -34,32 +32,21 @@ class Measured(NamedTuple):
 
 
 def reduce(formula: Formula) -> Reduced:
-    clauses = normalised(formula)
-    fixed_true, refuted = np.zeros(formula.variables + 1, bool), False
-    if clauses.sizes.min(initial=2) < 2:
-        state = propagator(clauses, formula.variables)
-        refuted = not propagate_units(state)
-        clauses = Rows(clauses.items[:0], clauses.starts[:1]) if refuted else remaining_clauses(state)
-        fixed_true = state.values[::2] == TRUE
-        del state
-    holders = occurrences(clauses, formula.variables)
-    active = holders.starts[2::2] > holders.starts[:-2:2]
-    variables = int(np.count_nonzero(active))
-    if variables < formula.variables:
-        is_kept = np.repeat(active, 2)
-        clauses = Rows((np.cumsum(is_kept, dtype=np.int32) + 1).take(clauses.items), clauses.starts)
-        is_kept[:2] = True  # the unused variable 0
-        holders = Rows(holders.items, holders.starts[np.append(is_kept, True)])
+    if simple := simplified(formula):
+        clauses, variables = simple.clauses, len(simple.names) - 1
+    else:
+        clauses, variables = Rows(np.zeros(0, np.int32), np.zeros(1, np.int32)), 0
     positives = np.empty(len(clauses.starts) - 1, np.int32)
     _count_positives(clauses, positives)
-    return Reduced(formula, clauses, holders, variables, clauses.sizes, positives, active, fixed_true, refuted)
+    return Reduced(formula, clauses, occurrences(clauses, variables), variables, clauses.sizes, positives, simple)
 
 
 def original_model(formula: Reduced, model: np.ndarray | None) -> np.ndarray:
     """A model of the reduced formula (None if that is empty), extended to the original variables."""
-    extended = formula.fixed_true.copy()
+    assert formula.simplified
+    extended = formula.simplified.model.copy()
     if model is not None:
-        extended[formula.active] = model[1:]
+        extended[formula.simplified.names[1:]] = model[1:]
     return extended
 
 

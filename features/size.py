@@ -12,5 +12,5 @@ def measure(formula: Reduced, seed: int) -> Measured:
     variables, clauses = formula.variables, len(formula.lengths)
     sizes = [declared, written, variables, clauses]
     if not clauses:
-        return Measured([*sizes, math.nan, math.nan], Answer(Outcome.UNSAT if formula.refuted else Outcome.SAT))
+        return Measured([*sizes, math.nan, math.nan], Answer(Outcome.SAT if formula.simplified else Outcome.UNSAT))
     return Measured([*sizes, (declared - variables) / variables, (written - clauses) / clauses])

@@ -1,0 +1,136 @@
+"""The features of CNF files, or of one formula in memory."""
+
+import functools
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from satzilla.features import GROUPS, Extractor, GroupResult, prepare, resolve_groups
+from satzilla.scenario import FeatureStep, Scenario
+from satzilla.solvers.dimacs import FormulaLike, as_formula
+from satzilla.solvers.errors import InputError, warn
+from satzilla.solvers.executor import LocalExecutor
+from satzilla.solvers.files import StrPath
+from satzilla.solvers.instances import find_instances
+from satzilla.solvers.progress import Progress, silent
+from satzilla.solvers.running.machine import default_jobs
+from satzilla.tables.csv_tables import csv_text
+
+_Row = list[GroupResult]
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """Arrays have a row for each instance that could be read."""
+
+    instances: tuple[str, ...]
+    names: tuple[str, ...]
+    values: np.ndarray  # a column for each name, NaN where missing
+    groups: tuple[str, ...]
+    seconds: np.ndarray  # CPU time, a column for each group
+    status: np.ndarray  # likewise: ok, presolved, timeout, memout or crash
+    errors: tuple[InputError, ...] = ()  # one for each file that has no row
+
+    def csv(self) -> str:
+        """`instance`, then the features. A missing value is an empty cell."""
+        rows = ([name, *values] for name, values in zip(self.instances, self.values.tolist(), strict=True))
+        return csv_text(["instance", *self.names], rows)
+
+    def write_aslib(self, folder: StrPath) -> None:
+        """Write the values, costs and statuses as ASlib's three feature files, with their description."""
+        from satzilla.tables.aslib import write_aslib_features
+
+        scenario = Scenario(
+            "features",
+            self.instances,
+            solvers=(),
+            runtimes=np.empty((len(self.instances), 0)),
+            cutoff=None,
+            feature_names=self.names,
+            features=self.values,
+            steps=tuple(FeatureStep(*GROUPS[group]) for group in self.groups),
+            default_steps=self.groups,
+            step_costs=self.seconds,
+            step_status=self.status,
+        )
+        write_aslib_features(scenario, folder)
+
+
+def compute_features(
+    source: StrPath | Iterable[StrPath] | FormulaLike,
+    groups: str | Iterable[str] = "all",
+    *,
+    jobs: int | None = None,
+    seed: int = 0,
+    ignore_header: bool = False,
+    progress: Progress = silent,
+) -> Features:
+    """Features of CNF files, folders and list files, or of one list of clauses or PySAT `CNF`.
+
+    `groups` is `cheap`, `base`, `all` or names from `satzilla.features.GROUPS`. A file that cannot be read gets a
+    warning and an entry in `errors`, and the others go on. If none can be read, the last error is raised.
+    """
+    if not (chosen := resolve_groups(groups)):
+        raise InputError("no feature group was given")
+    if isinstance(source, str | os.PathLike):
+        source = [source]
+    elif isinstance(source, Iterator | set):
+        source = list(source)
+    measure = functools.partial(_measure, groups=chosen, seed=seed, ignore_header=ignore_header)
+    if isinstance(source, list | tuple) and all(isinstance(item, str | os.PathLike) for item in source):
+        outcomes = _measure_files(source, measure, jobs or default_jobs(), progress)
+    else:
+        outcomes = {"formula": measure(source)}
+    rows = {name: row for name, row in outcomes.items() if not isinstance(row, InputError)}
+    errors = tuple(error for error in outcomes.values() if isinstance(error, InputError))
+    for error in errors if rows else errors[:-1]:
+        warn(str(error))
+    if not rows:
+        raise errors[-1] if errors else InputError("no CNF file was given")
+    return Features(
+        tuple(rows),
+        tuple(name for group in chosen for name in GROUPS[group].features),
+        np.array([np.concatenate([result.values for result in row]) for row in rows.values()]),
+        chosen,
+        np.array([[result.seconds for result in row] for row in rows.values()]),
+        np.array([[result.status for result in row] for row in rows.values()]),
+        errors,
+    )
+
+
+def _measure_files(
+    sources: Iterable[StrPath], measure: functools.partial[_Row | InputError], jobs: int, progress: Progress
+) -> dict[str, _Row | InputError]:
+    outcomes: dict[str, _Row | InputError] = {}
+    found: dict[str, str] = {}
+    for source in sources:
+        try:
+            for path in find_instances(source):
+                found.setdefault(os.path.abspath(path), path)  # noqa: PTH100
+        except InputError as error:
+            outcomes[os.fspath(source)] = error
+    paths = list(found.values())
+    # Leaving the executor's block kills its workers. It starts none unless it gets a call.
+    with LocalExecutor(jobs) as executor:
+        futures = {path: executor.submit(measure, path) for path in paths} if min(jobs, len(paths)) > 1 else {}
+        for done, path in enumerate(paths):
+            progress("computing features", done, len(paths))
+            try:
+                outcomes[path] = futures[path].result() if futures else measure(path)
+            except (ChildProcessError, MemoryError) as error:
+                outcomes[path] = InputError(str(error) or "out of memory", path)
+    return outcomes
+
+
+def _measure(source: FormulaLike, groups: tuple[str, ...], seed: int, ignore_header: bool) -> _Row | InputError:
+    try:
+        extractor = Extractor(as_formula(source, ignore_header), seed)
+    except InputError as error:
+        return error
+    _prepare_once(groups)
+    return [extractor.compute(group)._replace(answer=None) for group in groups]
+
+
+_prepare_once = functools.cache(prepare)
