@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satzilla.solvers.native import inlined, kernel
-from satzilla.solvers.native.rng import random_below, random_unit
+from satzilla.solvers.native.rng import random_below, random_bits, random_unit
 from satzilla.solvers.satenstein import parameters as choice
 from satzilla.solvers.satenstein.captainjack import captain_jack_pick
 from satzilla.solvers.satenstein.gsat import plateau_pick
@@ -115,7 +115,8 @@ def _pick_in_clause(
     if diversify:
         return preferred(clause, memory, rules.diversify)
     if rules.heuristic == choice.PROBSAT:
-        return variable_of(probsat_pick(clause, state.breaks, rules.chances, memory.sums, random_unit(memory.rng)))
+        bits = random_bits(memory.rng)
+        return variable_of(probsat_pick(clause, 0, len(clause), state.breaks, rules, memory.sums, bits))
     if rules.heuristic <= choice.VW2:
         return variable_of(walksat_pick(clause, state.breaks, memory, rules, noise, step))
     if rules.heuristic <= choice.RNOVELTY:

@@ -78,6 +78,12 @@ def variable_of(literal: int) -> np.int64:
     return np.int64(literal >> 1)
 
 
+@inlined
+def occurrence_range(problem: Problem, literal: np.uint64) -> tuple[np.uint64, np.uint64]:
+    starts = problem.occurrence_starts
+    return np.uint64(starts[literal]), np.uint64(starts[literal + np.uint64(1)])
+
+
 @kernel
 def assign_at_random(values: np.ndarray, odds: np.ndarray, rng: np.ndarray) -> None:
     for variable in range(1, len(values)):

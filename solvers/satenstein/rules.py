@@ -48,6 +48,7 @@ class Rules(NamedTuple):
     threshold: int  # a flip improves if its score is higher
     # The heuristic's table. probSAT: chance by break. Sparrow and Captain Jack: the score term, by minus the score.
     chances: np.ndarray
+    whole_chances: np.ndarray  # the same in integers, of which three sum to under 2 ** 39
     jack: np.ndarray  # the values of the `jack_` parameters, in the table's order
 
 
@@ -67,7 +68,8 @@ def rules_for(settings: Settings, mean_length: float) -> Rules:
     unit = SAPS_UNIT if given["step"] == "saps" else 1
     numbers |= {"ties": table.PREFERENCES.index(given["ties"]), "unit": unit, "threshold": unit // 10}
     jack = np.array([value for name, value in numbers.items() if name.startswith("jack_")])
-    fields: dict[str, Any] = {**numbers, "chances": chances, "jack": jack}
+    whole_chances = np.ceil(chances / chances[0] * 2.0**37).astype(np.int64)
+    fields: dict[str, Any] = {**numbers, "chances": chances, "whole_chances": whole_chances, "jack": jack}
     return Rules(*(fields[name] for name in Rules._fields))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satzilla.solvers.native import inlined
-from satzilla.solvers.satenstein.problem import Problem, variable_of
+from satzilla.solvers.satenstein.problem import Problem, occurrence_range, variable_of
 
 # The entries of `Scores.counters`: the lengths of three lists, weight rises since the last fall, and entries visited.
 FALSE_COUNT, CANDIDATE_COUNT, HEAVY_COUNT, RISES, WORK = range(5)
@@ -120,11 +120,11 @@ def _raise_score(state: Scores, variable: int, weight: int, threshold: int) -> N
 @inlined
 def _shift_words(problem: Problem, state: Scores, literal: np.uint64, change: int, count: np.uint64) -> np.uint64:
     """Add `change` to the words of the literal's clauses, and append to `touched` those that bear on a score."""
-    start, end = problem.occurrence_starts[literal], problem.occurrence_starts[literal + np.uint64(1)]
-    state.counters[WORK] += np.int64(end) - np.int64(start)
+    start, end = occurrence_range(problem, literal)
+    state.counters[WORK] += np.int64(end - start)
     bound = TWO_TRUE + max(change, 0)
     for index in range(start, end):
-        clause = problem.occurrences[np.uint64(index)]
+        clause = problem.occurrences[index]
         word = state.words[clause] + change
         state.words[clause] = word
         state.touched[count] = clause

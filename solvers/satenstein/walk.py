@@ -8,6 +8,8 @@ Mispredicted branches and stores are what a flip costs, so it has few of either:
   they are there to take the updates that a branch would have skipped.
 - A clause that becomes true stays in the list of false ones until it is drawn, and is dropped then. The draw is still
   uniform, and needs no index into the list. The word's lowest bit says that the clause is listed.
+- A flip only appends to the list. So the next draw among the older entries is made before the flip, and its cache
+  misses overlap with the flip's. It is used if a draw over the whole new list lands among those entries.
 """
 
 from typing import NamedTuple
@@ -18,14 +20,15 @@ from satzilla.solvers.native import inlined, kernel
 from satzilla.solvers.native.rng import random_bits
 from satzilla.solvers.satenstein.history import Memory, record_flip
 from satzilla.solvers.satenstein.parameters import CLAUSE, PROBSAT, VW2
-from satzilla.solvers.satenstein.problem import Problem, assign_at_random, variable_of
+from satzilla.solvers.satenstein.problem import Problem, assign_at_random, occurrence_range, variable_of
 from satzilla.solvers.satenstein.probsat import probsat_pick
 from satzilla.solvers.satenstein.rules import Rules
 from satzilla.solvers.satenstein.walksat import walksat_pick
 
-LISTED, FLIPS = range(2)  # the entries of `Walk.counters`
+LISTED, FLIPS, _PEEKED = range(3)  # the entries of `Walk.counters`
 # One pass over the occurrences beats two if they are this few, and a tally for every word fits the cache.
 _FEW_OCCURRENCES, _FEW_TALLIES = 60, 2**17
+_SHORT_LIST = 32  # the clauses of a list this short are in the cache already
 _ONE = np.uint64(1)
 
 
@@ -51,7 +54,7 @@ def start_walk(problem: Problem, odds: np.ndarray, rng: np.ndarray) -> Walk:
     state = Walk(
         np.zeros(base, bool),
         *(np.zeros(size, np.uint32) for size in (room, tallies if one_pass else 2 * base, room, room)),
-        np.zeros(2, np.int64),
+        np.zeros(3, np.int64),
         one_pass,
     )
     assign_at_random(state.values, odds, rng)
@@ -82,30 +85,64 @@ def walk(problem: Problem, state: Walk, memory: Memory, rules: Rules, flip_limit
     base = np.uint64(len(state.values))
     breaks = state.tallies[len(state.values) :]
     listed, flips = np.uint64(state.counters[LISTED]), state.counters[FLIPS]
+    longest = len(memory.sums)
+    width = longest if longest * (len(problem.clause_starts) - 1) == len(problem.literals) else 0
+    early_place = early_length = np.uint64(0)
+    peeked = 0
     while listed and flips < flip_limit:
         bits = random_bits(memory.rng)
-        place = ((bits >> np.uint64(32)) * listed) >> np.uint64(32)
+        place = _scaled(bits, listed)
+        place = early_place if place < early_length else place
         index = state.listed[place]
-        listed -= _ONE
+        listed, early_length = listed - _ONE, np.uint64(0)
         state.listed[place] = state.listed[listed]
         state.words[index] -= 1
         if state.words[index]:
             continue
         flips += 1
-        clause = problem.literals[problem.clause_starts[index] : problem.clause_starts[index + 1]]
+        start, size = _extent(problem, index, width)
         if rules.heuristic == PROBSAT:
-            unit = np.int64(bits & np.uint64(2**32 - 1)) * 2.0**-32
-            literal = np.uint64(probsat_pick(clause, breaks, rules.chances, memory.sums, unit))
+            literal = np.uint64(probsat_pick(problem.literals, start, size, breaks, rules, memory.sums, bits))
         else:
+            clause = problem.literals[start : start + size]
             literal = np.uint64(walksat_pick(clause, breaks, memory, rules, rules.noise, flips))
             record_flip(memory, literal >> _ONE, flips, rules.vw_smoothing)
+        if listed > _SHORT_LIST:
+            early_place, early_length = _scaled(random_bits(memory.rng), listed), listed
+            peeked += _peek(problem, state, breaks, state.listed[early_place], width)
         state.values[literal >> _ONE] = not literal & _ONE
         if state.one_pass:
             listed = _flip_in_one_pass(problem, state, literal, base, listed)
         else:
             listed = _flip_in_two_passes(problem, state, literal, base, listed)
-    state.counters[LISTED], state.counters[FLIPS] = listed, flips
+    state.counters[LISTED], state.counters[FLIPS], state.counters[_PEEKED] = listed, flips, peeked
     return listed == 0
+
+
+@inlined
+def _scaled(bits: np.uint64, bound: np.uint64) -> np.uint64:
+    """Uniform below `bound`, from the highest of the random bits."""
+    return ((bits >> np.uint64(32)) * bound) >> np.uint64(32)
+
+
+@inlined
+def _extent(problem: Problem, clause: int, width: int) -> tuple[int, int]:
+    """Where the clause starts, and its size. `width` is the size of every clause, or 0 if they differ."""
+    if width:
+        return clause * width, width
+    start = np.int64(problem.clause_starts[clause])
+    return start, problem.clause_starts[clause + 1] - start
+
+
+@inlined
+def _peek(problem: Problem, state: Walk, breaks: np.ndarray, clause: int, width: int) -> int:
+    """Bring into the cache what a step on this clause reads first. The result only keeps the loads alive."""
+    start, size = _extent(problem, clause, width)
+    total = np.int64(state.words[clause])
+    for offset in (0, size >> 1, size - 1):
+        literal = problem.literals[np.uint64(start + offset)]
+        total += np.int64(problem.occurrence_starts[literal]) + breaks[literal >> 1]
+    return total
 
 
 @inlined
@@ -113,15 +150,21 @@ def _flip_in_one_pass(
     problem: Problem, state: Walk, literal: np.uint64, base: np.uint64, listed: np.uint64
 ) -> np.uint64:
     """Make the literal true. Returns the list's new length."""
-    half, starts, made = base + (literal >> _ONE), problem.occurrence_starts, 0
-    for index in range(starts[literal], starts[literal + _ONE]):
-        clause = problem.occurrences[np.uint64(index)]
+    half, made = base + (literal >> _ONE), 0
+    index, end = occurrence_range(problem, literal)
+    opposite_index, opposite_end = occurrence_range(problem, literal ^ _ONE)
+    while True:  # the literal occurs at least in the clause that was drawn
+        clause = problem.occurrences[index]
         word = np.uint64(state.words[clause])
         state.words[clause] = word + half + half
         state.tallies[word >> _ONE] -= 1
         made += word <= _ONE
-    for index in range(starts[literal ^ _ONE], starts[(literal ^ _ONE) + _ONE]):
-        clause = problem.occurrences[np.uint64(index)]
+        index += _ONE
+        if index >= end:
+            break
+    while opposite_index < opposite_end:
+        clause = problem.occurrences[opposite_index]
+        opposite_index += _ONE
         listed = _settle(state, clause, np.uint64(state.words[clause]) - half - half, listed)
     state.tallies[half] = made
     return listed
@@ -132,10 +175,10 @@ def _flip_in_two_passes(
     problem: Problem, state: Walk, literal: np.uint64, base: np.uint64, listed: np.uint64
 ) -> np.uint64:
     """The same, but sifting out first the few clauses that no other two variables satisfy."""
-    half, starts, made = base + (literal >> _ONE), problem.occurrence_starts, 0
+    half, made = base + (literal >> _ONE), 0
     safe, count = np.uint64(4) * base, np.uint64(0)
-    for index in range(starts[literal], starts[literal + _ONE]):
-        clause = problem.occurrences[np.uint64(index)]
+    for index in range(*occurrence_range(problem, literal)):
+        clause = problem.occurrences[index]
         word = np.uint64(state.words[clause])
         state.words[clause] = word + half + half
         state.touched[count] = word
@@ -144,8 +187,8 @@ def _flip_in_two_passes(
         state.tallies[state.touched[place] >> _ONE] -= 1
         made += state.touched[place] <= 1
     count = np.uint64(0)
-    for index in range(starts[literal ^ _ONE], starts[(literal ^ _ONE) + _ONE]):
-        clause = problem.occurrences[np.uint64(index)]
+    for index in range(*occurrence_range(problem, literal ^ _ONE)):
+        clause = problem.occurrences[index]
         word = np.uint64(state.words[clause]) - half - half
         state.words[clause] = word
         state.touched[count] = clause
