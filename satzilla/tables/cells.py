@@ -14,6 +14,7 @@ _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([,' \xa0\u202f’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([.' \xa0\u202f’]\d{3})+(,\d*)?"),
 }
+_PLAIN = {mark: re.compile(rf"\d+([{mark}]\d*)?") for mark in ".,"}
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 
 
@@ -46,9 +47,10 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return None
 
 
-@lru_cache(maxsize=1024)  # the words recur
 def read_number(cell: str, mark: str | None) -> float:
     """NaN for a missing value and inf for a failure, such as `timeout` or `>5000`. Else raises a worded ValueError."""
+    if _PLAIN[mark or "."].fullmatch(cell):
+        return float(cell.replace(",", "."))
     if (keyword := word(cell)) in MISSING_WORDS:
         return math.nan
     if keyword in FAILURE_WORDS or keyword.startswith(">"):

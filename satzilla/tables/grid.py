@@ -1,7 +1,9 @@
 """From one record a cell to a matrix: what ASlib's runs and long CSV tables share."""
 
 from array import array
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import count
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath
 
 MAX_CELLS = 200_000_000
+BATCH_ROWS = 500  # converted a column at a time, which takes a third of the time of a row at a time
 
 
 class Grid:
@@ -16,19 +19,24 @@ class Grid:
 
     def __init__(self, path: StrPath) -> None:
         self.path = path
-        self.rows: dict[str, int] = {}
-        self.columns: dict[str, int] = {}
-        self._records = array("i")  # row, column and line of each
+        self.rows: dict[str, int] = defaultdict(count().__next__)
+        self.columns: dict[str, int] = defaultdict(count().__next__)
+        self._records = array("i"), array("i"), array("i")  # the row, column and line of each
 
-    def add(self, row: str, column: str, line: int) -> None:
-        rows, columns = self.rows, self.columns
-        self._records.extend((rows.setdefault(row, len(rows)), columns.setdefault(column, len(columns)), line))
+    def add(self, rows: Iterable[str], columns: Iterable[str], lines: Iterable[int]) -> None:
+        parts = map(self.rows.__getitem__, rows), map(self.columns.__getitem__, columns), lines
+        for records, part in zip(self._records, parts, strict=True):
+            records.fromlist(list(part))
+
+    @property
+    def lines(self) -> array:
+        return self._records[2]
 
     def first_records(self, repetitions: np.ndarray) -> np.ndarray:
         """For each cell, the number of its record with the lowest repetition, or -1 if it has none."""
         shape = len(self.rows), len(self.columns)
         check_size(*shape, self.path)
-        row, column, line = np.asarray(self._records).reshape(-1, 3).T
+        row, column, line = map(np.asarray, self._records)
         cell = row.astype(np.int64) * shape[1] + column
         order = np.lexsort((repetitions, cell))
         same_cell = np.diff(cell[order]) == 0

@@ -2,6 +2,8 @@
 
 import math
 from array import array
+from collections.abc import Sequence
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +18,7 @@ _INSTANCE = ("instance", "instanceid", "instancename", "instances", "benchmark",
 _LABELS = {"family": ("family",), "answer": ("answer", "satunsat", "expected", "result"), "fold": ("fold",)}
 _STATUS = ("status", "runstatus", "outcome", "result", "solved", "answer")
 _REPETITION = ("repetition", "rep", "seed", "run")
+_REMARKS = ("comment", "comments", "note", "notes", "remark", "remarks")
 _SUMMARIES = ("total", "totals", "grandtotal", "sum", "mean", "average")
 _SUCCESS_WORDS = ("ok", "success", "solved", "complete", "optimal", "optimum", "true", "yes", "1")
 ANSWERS = {"sat": "SAT", "satisfiable": "SAT", "10": "SAT", "unsat": "UNSAT", "unsatisfiable": "UNSAT", "20": "UNSAT"}
@@ -50,7 +53,8 @@ def _label_columns(sheet: Sheet) -> dict[str, int]:
 
 def _read_wide(sheet: Sheet, instance: int) -> Table:
     label_columns = _label_columns(sheet)
-    columns = [i for i, name in enumerate(sheet.header) if name and i not in (instance, *label_columns.values())]
+    skipped = (instance, *label_columns.values(), *(sheet.find([heading]) for heading in _REMARKS))
+    columns = [i for i, name in enumerate(sheet.header) if name and i not in skipped]
     unnamed = [i for i, name in enumerate(sheet.header) if not name and i > instance]
     lines: dict[str, int] = {}
     labels: dict[str, list[str]] = {label: [] for label in label_columns}
@@ -62,7 +66,7 @@ def _read_wide(sheet: Sheet, instance: int) -> Table:
         if filled := [i for i in unnamed if cells[i].strip()]:
             raise InputError(f"column {filled[0] + 1} has a value but no heading", sheet.path, line)
         check_size(len(lines), len(columns), sheet.path)
-        values.extend(sheet.numbers(line, cells, columns))
+        values.fromlist(sheet.numbers([cells[column] for column in columns], repeat(line), columns))
         for label, column in label_columns.items():
             labels[label].append(read_name(cells[column]))
     if not values:
@@ -82,29 +86,35 @@ def _read_long(sheet: Sheet, instance: int, key: int, value: int) -> Table:
     status, repetition = sheet.find(_STATUS), sheet.find(_REPETITION)
     label_columns = {label: column for label, column in _label_columns(sheet).items() if column != status}
     labels: dict[str, dict[str, str]] = {label: {} for label in label_columns}
-    grid, values, lines, repetitions = Grid(sheet.path), array("d"), array("i"), array("d")
-    for line, cells in sheet.rows:
-        name = sheet.name(line, cells, instance)
-        grid.add(name, sheet.name(line, cells, key), line)
-        number = sheet.number(line, cells, value)
-        given = {label: read_name(cells[column]) for label, column in label_columns.items()}
+    grid, values, repetitions = Grid(sheet.path), array("d"), array("d")
+
+    def note(label: str, names: Sequence[str], cells: Sequence[str], lines: Sequence[int]) -> None:
+        texts = {cell: ANSWERS.get(word(cell), "") if label == "answer" else read_name(cell) for cell in set(cells)}
+        if any(texts.values()):
+            known = labels.setdefault(label, {})
+            for (name, cell), line in dict(zip(zip(names, cells, strict=True), lines, strict=True)).items():
+                if (text := texts[cell]) and (earlier := known.setdefault(name, text)) != text:
+                    raise InputError(f"the {label} of {name!r} is {text} here, but {earlier} above", sheet.path, line)
+
+    for lines, columns in sheet.batches():
+        names = sheet.names(columns[instance], lines, instance)
+        grid.add(names, sheet.names(columns[key], lines, key), lines)
+        numbers = sheet.numbers(columns[value], lines, repeat(value))
         if status is not None:
-            outcome = word(cells[status])
-            if not _succeeded(outcome, sheet, line):
-                number = math.inf
-            elif outcome in ANSWERS:
-                given["answer"] = outcome
-        for label, text in given.items():
-            if label == "answer":
-                text = ANSWERS.get(word(text), "")
-            if text and (earlier := labels.setdefault(label, {}).setdefault(name, text)) != text:
-                raise InputError(f"the {label} of {name!r} is {text} here, but {earlier} above", sheet.path, line)
-        values.append(number)
-        lines.append(line)
-        repetitions.append(0 if repetition is None else sheet.number(line, cells, repetition))
+            outcomes = columns[status]
+            solved = {
+                cell: _succeeded(word(cell), sheet, lines[outcomes.index(cell)]) for cell in dict.fromkeys(outcomes)
+            }
+            numbers = [number if solved[cell] else math.inf for number, cell in zip(numbers, outcomes, strict=True)]
+            note("answer", names, outcomes, lines)
+        for label, column in label_columns.items():
+            note(label, names, columns[column], lines)
+        values.fromlist(numbers)
+        if repetition is not None:
+            repetitions.fromlist(sheet.numbers(columns[repetition], lines, repeat(repetition)))
     if not values:
         raise InputError("no rows under the header", sheet.path, sheet.header_line)
-    records = grid.first_records(np.nan_to_num(repetitions))
+    records = grid.first_records(np.zeros(len(values)) if repetition is None else np.nan_to_num(repetitions))
     if absent := np.count_nonzero(records < 0):
         warn(f"{sheet.path}: {absent} pairs of an instance and a {sheet.header[key]} have no row, and count as empty")
     return Table(
@@ -112,7 +122,7 @@ def _read_long(sheet: Sheet, instance: int, key: int, value: int) -> Table:
         tuple(grid.columns),
         spread(values, records, math.nan),
         {label: tuple(texts.get(name, "") for name in grid.rows) for label, texts in labels.items()},
-        spread(lines, records, 0),
+        spread(grid.lines, records, 0),
         reported_solved=status is not None,
     )
 

@@ -1,16 +1,18 @@
 """A CSV file as people save it: finds the separator, the header and the decimal mark, then streams the rows."""
 
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 
 from satzilla.solvers.errors import InputError
 from satzilla.solvers.files import StrPath
 from satzilla.tables.cells import decimal_mark, read_name, read_number, word
+from satzilla.tables.grid import BATCH_ROWS
 from satzilla.tables.text import open_text
 
 Row = tuple[int, list[str]]  # the line number and the cells
@@ -26,35 +28,44 @@ class Sheet:
     header_line: int
     rows: Iterator[Row]  # each as long as the header
     mark: str | None
+    _words: dict[str, float] = field(default_factory=dict)  # the cells seen so far that stand for no number
 
     def find(self, headings: Sequence[str]) -> int | None:
         """The column under the first of these headings that is present. A unit of seconds may follow it."""
         words = [word(re.sub(r"(?i)(?<=.)[ _]*[(\[_](s|secs?|seconds)[)\]]?$", "", name)) for name in self.header]
         return next((words.index(heading) for heading in headings if heading in words), None)
 
-    def number(self, line: int, cells: list[str], column: int) -> float:
+    def numbers(self, cells: Sequence[str], lines: Iterable[int], columns: Iterable[int]) -> list[float]:
+        """The values of some cells. Their lines and columns serve only for a message."""
         if self.mark != ",":
             try:
-                return float(cells[column])
+                return list(map(float, map(self._words.get, cells, cells)))
             except ValueError:
                 pass
-        try:
-            return read_number(cells[column], self.mark)
-        except ValueError as error:
-            raise InputError(f"column {self.header[column]!r}: {error}", self.path, line) from None
+        values = []
+        for cell, line, column in zip(cells, lines, columns, strict=False):
+            try:
+                values.append(read_number(cell, self.mark))
+            except ValueError as error:
+                raise InputError(f"column {self.header[column]!r}: {error}", self.path, line) from None
+            if not math.isfinite(values[-1]):
+                self._words[cell] = values[-1]
+        return values
 
-    def numbers(self, line: int, cells: list[str], columns: list[int]) -> list[float]:
-        if self.mark != ",":
-            try:  # a row of plain numbers, which is three times as fast
-                return [float(cells[column]) for column in columns]
-            except ValueError:
-                pass
-        return [self.number(line, cells, column) for column in columns]
+    def batches(self) -> Iterator[tuple[tuple[int, ...], list[tuple[str, ...]]]]:
+        """The rows, several at a time: their lines, and the columns."""
+        while rows := list(islice(self.rows, BATCH_ROWS)):
+            lines, cells = zip(*rows, strict=True)
+            yield lines, list(zip(*cells, strict=False))
+
+    def names(self, cells: Sequence[str], lines: Sequence[int], column: int) -> list[str]:
+        names = {cell: read_name(cell) for cell in set(cells)}
+        if blank := [cells.index(cell) for cell, name in names.items() if not name]:
+            raise InputError(f"no name in column {column + 1}", self.path, lines[min(blank)])
+        return list(map(names.__getitem__, cells))
 
     def name(self, line: int, cells: list[str], column: int) -> str:
-        if not (name := read_name(cells[column])):
-            raise InputError(f"no name in column {column + 1}", self.path, line)
-        return name
+        return self.names([cells[column]], [line], column)[0]
 
 
 @contextmanager
@@ -78,7 +89,7 @@ def _rows(lines: Iterable[str], separator: str, path: StrPath) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     try:
         for cells in reader:
-            if _width(cells):
+            if cells and (cells[0].strip() or _width(cells)):
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"not CSV: {error}; is a quote left open?", path, reader.line_num) from None
@@ -144,7 +155,7 @@ def _is_text(cells: list[str]) -> bool:
 def _checked(rows: Iterator[Row], header: list[str], path: StrPath) -> Iterator[Row]:
     width = _width(header)
     for line, cells in rows:
-        if cells == header or (cells[0].startswith("#") and _width(cells) == 1):  # files joined end to end; a comment
+        if cells == header or (cells[0][:1] == "#" and _width(cells) == 1):  # files joined end to end; a comment
             continue
         if len(cells) != width and (len(cells) < width or _width(cells) > width):
             raise InputError(f"{len(cells)} columns, but the header has {width}", path, line)

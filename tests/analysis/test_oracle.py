@@ -56,7 +56,7 @@ def test_best_portfolios_equal_brute_force(runtimes):
     for size, subset in enumerate(analysis.portfolios, 1):
         best = min(cost(runtimes, columns) for columns in combinations(range(runtimes.shape[1]), size))
         assert len(subset.solvers) == size
-        assert cost(runtimes, map(scenario.solvers.index, subset.solvers)) == pytest.approx(best)
+        assert cost(runtimes, [scenario.solvers.index(name) for name in subset.solvers]) == pytest.approx(best)
         assert subset.cost.value == pytest.approx(best)
     assert analysis.portfolios[-1].cost.value == pytest.approx(analysis.virtual_best.value)
 
@@ -83,11 +83,12 @@ def test_correlations_are_spearmans():
     np.testing.assert_allclose(rank_correlations(costs), stats.spearmanr(costs).statistic)
 
 
-def test_intervals_match_the_normal_approximation():
-    values = np.random.default_rng(1).normal(1e6, 3, (900, 1))
+@pytest.mark.parametrize("instances", [900, 12_345])
+def test_intervals_match_the_normal_approximation(instances):
+    values = np.sort(np.random.default_rng(1).normal(1e6, 3, (instances, 1)), axis=0)
     ((estimate,),) = estimate_means(values, seed=0)
-    assert estimate.high - estimate.value == pytest.approx(1.96 * 3 / 30, rel=0.15)
-    assert estimate.value - estimate.low == pytest.approx(1.96 * 3 / 30, rel=0.15)
+    assert estimate.high - estimate.value == pytest.approx(1.96 * 3 / instances**0.5, rel=0.15)
+    assert estimate.value - estimate.low == pytest.approx(1.96 * 3 / instances**0.5, rel=0.15)
 
 
 def test_groups(monkeypatch):

@@ -157,3 +157,14 @@ def test_features_alone(tmp_path):
     write_aslib(full_scenario(), tmp_path)
     with pytest.raises(InputError, match="whole scenario"):
         write_aslib_features(full_scenario(), tmp_path)
+
+
+@pytest.mark.parametrize(
+    "fault", ["z,1,p,2\n", "z,1,p,2,ok,1\nz,1,q,2\n", "z,1,p,2,memout\n", "z,1,,2,ok\n", "z,1,p,x,ok\n"]
+)
+def test_plain_batches_are_read_and_checked_like_any_other(tmp_path, fault):
+    runs = RUNS + "".join(f"i{row},1,{solver},{row / 100},ok\r\n" for row in range(600) for solver in "pq")
+    with pytest.warns(SatzillaWarning, match="no row"):
+        assert read_aslib(foreign(tmp_path, runs=runs)).runtimes[2:, 1].tolist() == [row / 100 for row in range(600)]
+    with pytest.raises(InputError, match="line 1212"):
+        read_aslib(foreign(tmp_path, runs=runs + fault))

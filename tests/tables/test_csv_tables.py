@@ -30,6 +30,7 @@ def saved(tmp_path):
         "# measured on Monday, Tuesday, and Friday\n" + CLEAN,
         "\ufeffsep=;\r\nInstance;p;q\r\na;1,5;1.200,25\r\nb;T/O;3\r\n",
         'instance,p,q\na,1.5,"1,200.25"\nb,>2000,3\n',
+        "instance,p,q,Notes\na,1.5,1200.25,rerun\nb,-,3,\n",
         ",p,instance,q\n0,1.5,a,1200.25\n1,2000,b,3\n",
         "instance,p,q\na,1.5,1200.25\ninstance,p,q\nb,,3\n",
         "instance,solver,runtime\na,p,1.5\na,q,1200.25\nb,p,inf\nb,q,3\n",

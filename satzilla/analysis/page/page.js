@@ -23,6 +23,7 @@ function draw(id, traces, layout) {
   const config = {
     responsive: true,
     displaylogo: false,
+    typesetMath: false, // a $ in a name is no formula
     modeBarButtons: [["toImage", "zoom2d", "pan2d", "resetScale2d"]], // the default bar can upload the data
     toImageButtonOptions: { format: "svg", filename: id },
   };

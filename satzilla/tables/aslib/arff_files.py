@@ -1,24 +1,32 @@
-"""ARFF tables, row by row."""
+"""ARFF tables, read in batches of rows."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import arff
 
 from satzilla.solvers.errors import InputError
+from satzilla.tables.grid import BATCH_ROWS
 from satzilla.tables.text import open_text
 
+Attribute = tuple[str, str | list[str]]  # a name, and a type or the nominal values
 _PLAIN = re.compile(r"[\w./+=#:@-]+", re.ASCII)
 _ESCAPES = {ord("\\"): "\\\\", ord("'"): "\\'"} | {code: f"\\{code:03o}" for code in range(32)}
+
+
+class Batch(NamedTuple):
+    lines: Sequence[int]
+    columns: Sequence[Sequence[Any]]  # None where a value is missing
 
 
 class ArffTable(NamedTuple):
     path: Path
     columns: list[str]
-    rows: Iterator[tuple[int, list[Any]]]  # the line number and the values, None where missing
+    batches: Iterator[Batch]
 
     def position(self, column: str) -> int:
         lowered = [name.lower() for name in self.columns]
@@ -26,25 +34,67 @@ class ArffTable(NamedTuple):
             raise InputError(f"no attribute {column!r}", self.path)
         return self.columns.index(column) if column in self.columns else lowered.index(column.lower())
 
+    def rows(self) -> Iterator[tuple[int, tuple[Any, ...]]]:
+        for batch in self.batches:
+            yield from zip(batch.lines, zip(*batch.columns, strict=True), strict=True)
+
 
 @contextmanager
 def open_arff(path: Path) -> Iterator[ArffTable]:
+    with open_text(path) as stream:
+        header = []
+        for line in stream:
+            header.append(line)
+            if line.lstrip().lower().startswith("@data"):
+                break
+        attributes, _ = _decode(header, [], 0, path)
+
+        def batches() -> Iterator[Batch]:
+            start = len(header) + 1
+            while lines := list(islice(stream, BATCH_ROWS)):
+                if columns := _plain_columns(lines, attributes):
+                    yield Batch(range(start, start + len(lines)), columns)
+                elif (batch := _decode(header, lines, start, path)[1]).lines:
+                    yield batch
+                start += len(lines)
+
+        yield ArffTable(path, [name for name, _ in attributes], batches())
+
+
+def _decode(header: list[str], lines: list[str], start: int, path: Path) -> tuple[list[Attribute], Batch]:
+    """Any lines of data, the first of which has the number `start`."""
     number = 0
 
-    def counted(lines: Iterable[str]) -> Iterator[str]:
+    def counted() -> Iterator[str]:
         nonlocal number
-        for line in lines:
-            number += 1
+        for numbered in chain(enumerate(header, 1), enumerate(lines, start)):
+            number, line = numbered
             yield line
 
-    with open_text(path) as stream:
+    try:
+        table = arff.load(counted(), return_type=arff.DENSE_GEN)
+        rows = [(number, *row) for row in table["data"]]
+    except (arff.ArffException, ValueError) as error:
+        raise InputError(_cause(error), path, number or None) from None
+    numbers, *columns = zip(*rows, strict=True) if rows else [()]
+    return table["attributes"], Batch(numbers, columns)
+
+
+def _plain_columns(lines: list[str], attributes: list[Attribute]) -> list[Sequence[Any]] | None:
+    """What `_decode` gives, several times as fast, for valid lines with no quote, space, gap or comment."""
+    text, width = ",".join(map(str.strip, lines)), len(attributes)
+    if any(mark in text for mark in "\"' \t%{}?") or set(map(str.count, lines, repeat(","))) != {width - 1}:
+        return None
+    cells, columns = text.split(","), list[Sequence[Any]]()
+    for position, (_, kind) in enumerate(attributes):
+        column = cells[position::width]
+        if not all(column) or kind == "INTEGER" or (isinstance(kind, list) and not set(column) <= set(kind)):
+            return None
         try:
-            table = arff.load(counted(stream), return_type=arff.DENSE_GEN)
-            yield ArffTable(path, [name for name, _ in table["attributes"]], ((number, row) for row in table["data"]))
-        except (InputError, UnicodeDecodeError):
-            raise
-        except (arff.ArffException, ValueError, TypeError) as error:
-            raise InputError(_cause(error), path, number) from None
+            columns.append(list(map(float, column)) if kind in ("NUMERIC", "REAL") else column)
+        except ValueError:
+            return None
+    return columns
 
 
 def _cause(error: Exception) -> str:
@@ -54,7 +104,6 @@ def _cause(error: Exception) -> str:
         arff.BadNumericalValue: "a numeric attribute has a value that is not a number",
         arff.BadAttributeName: "duplicate attribute name",
         arff.BadAttributeType: "unknown attribute type",
-        TypeError: "a value is missing or of the wrong type",
         ValueError: "a value is malformed",
     }
     return causes.get(type(error), "not ARFF: expected @RELATION, @ATTRIBUTE lines, @DATA and rows, in this order")

@@ -1,8 +1,7 @@
 """Reading an ASlib folder."""
 
-import math
 from array import array
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -46,22 +45,22 @@ def read_aslib(folder: StrPath) -> Scenario:
 
 def _read_runs(path: Path, about: Description, extras: Extras | None) -> Scenario:
     grid, values, statuses, repetitions = Grid(path), array("d"), array("b"), array("d")
-    codes = {status: code for code, status in enumerate(RUN_STATUSES)}
     with open_arff(path) as table:
         wanted = ("instance_id", "algorithm", "repetition", about.measure, "runstatus")
-        instance, solver, repetition, measure, status = map(table.position, wanted)
-        for line, row in table.rows:
-            if row[instance] is None or row[solver] is None:
-                raise InputError("the instance or the algorithm is missing", path, line)
-            if (code := codes.get(str(row[status]).lower())) is None:
-                raise InputError(f"runstatus must be one of {', '.join(RUN_STATUSES)}", path, line)
-            value = math.nan if row[measure] is None else float(row[measure])
-            if code == _OK and not (value >= 0 if about.cutoff else math.isfinite(value)):
-                raise InputError(f"a run with the status ok has the {about.measure} {value}", path, line)
-            grid.add(_label(row[instance]), _label(row[solver]), line)
-            values.append(value)
-            statuses.append(code)
-            repetitions.append(float(row[repetition]))
+        positions = [table.position(name) for name in wanted]
+        for lines, columns in table.batches:
+            instances, solvers, turns, measures, outcomes = (columns[position] for position in positions)
+            for name, column in (("instance", instances), ("algorithm", solvers), ("repetition", turns)):
+                if None in column:
+                    raise InputError(f"the {name} is missing", path, lines[column.index(None)])
+            codes = {status: _status_code(status, path, lines[outcomes.index(status)]) for status in set(outcomes)}
+            grid.add(_labels(instances), _labels(solvers), lines)
+            values.frombytes(_numbers(measures, about.measure, path).tobytes())
+            repetitions.frombytes(_numbers(turns, "repetition", path).tobytes())
+            statuses.fromlist(list(map(codes.__getitem__, outcomes)))
+    valid = np.asarray(values) >= 0 if about.cutoff else np.isfinite(values)
+    if (bad := np.flatnonzero(~valid & (np.asarray(statuses) == _OK))).size:
+        raise InputError(f"a run with the status ok has the {about.measure} {values[bad[0]]}", path, grid.lines[bad[0]])
     if not values:
         raise InputError("no runs", path)
     records = grid.first_records(np.asarray(repetitions))
@@ -83,6 +82,12 @@ def _read_runs(path: Path, about: Description, extras: Extras | None) -> Scenari
     )
 
 
+def _status_code(status: object, path: Path, line: int) -> int:
+    if (word := str(status).lower()) not in RUN_STATUSES:
+        raise InputError(f"runstatus must be one of {', '.join(RUN_STATUSES)}", path, line)
+    return RUN_STATUSES.index(word)
+
+
 def _qualities(costs: np.ndarray, succeeded: np.ndarray, path: Path) -> np.ndarray:
     """A failed run's recorded quality is often a placeholder such as 0, which must not win."""
     if succeeded.all():
@@ -99,14 +104,14 @@ class _Columns:
     def __init__(self, path: Path, instances: Sequence[str]) -> None:
         self.path = path
         self.positions: dict[str, int] = {}
-        first: dict[str, tuple[float, list[Any]]] = {}
+        first: dict[str, tuple[float, tuple[Any, ...]]] = {}
         if path.exists():
             with open_arff(path) as table:
                 key = table.position("instance_id")
                 repetition = table.columns.index("repetition") if "repetition" in table.columns else None
                 self.positions = {name: i for i, name in enumerate(table.columns) if i not in (key, repetition)}
-                for line, row in table.rows:
-                    name, turn = _label(row[key]), 1.0 if repetition is None else float(row[repetition])
+                for line, row in table.rows():
+                    name, turn = _label(row[key]), 1.0 if repetition is None else row[repetition] or 0.0
                     if name not in first or turn < first[name][0]:
                         first[name] = turn, row
                     elif turn == first[name][0] and row != first[name][1]:
@@ -120,10 +125,7 @@ class _Columns:
     def numbers(self, columns: Sequence[str]) -> np.ndarray:
         numbers = np.empty((len(self.rows), len(columns)))
         for position, column in enumerate(columns):
-            try:
-                numbers[:, position] = np.array(self._values(column), float)
-            except ValueError:
-                raise InputError(f"the attribute {column!r} must be numeric", self.path) from None
+            numbers[:, position] = _numbers(self._values(column), column, self.path)
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
     def labels(self, column: str, blank: str = "") -> tuple[str, ...] | None:
@@ -163,6 +165,17 @@ def _read_folds(path: Path, instances: Sequence[str]) -> np.ndarray | None:
     if (bad := np.flatnonzero(~(folds >= 1) | (folds != folds.round()))).size:
         raise InputError(f"{instances[bad[0]]!r} needs a fold: a whole number from 1", path)
     return folds.astype(int)
+
+
+def _numbers(values: Sequence[Any], attribute: str, path: Path) -> np.ndarray:
+    try:
+        return np.array(values, float)
+    except ValueError:
+        raise InputError(f"the attribute {attribute!r} must be numeric", path) from None
+
+
+def _labels(values: Sequence[Any]) -> Iterable[str]:
+    return values if isinstance(values[0], str) else map(_label, values)
 
 
 def _label(value: object) -> str:
