@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satzilla.features.reduction import Measured, Reduced
-from satzilla.features.sampling import spread
+from satzilla.features.sampling import affordable, spread
 from satzilla.features.summaries import binned_entropy, integer_stats, stats
 from satzilla.solvers.clauses import Rows, span
 from satzilla.solvers.native import inlined, kernel
@@ -13,8 +13,8 @@ from satzilla.solvers.native.rng import random_below, seeded
 
 # A step reads one literal or occurrence. Every clause is measured if that looks like taking at most EXACT_STEPS.
 EXACT_STEPS = 20_000_000
-SAMPLE_STEPS, SAMPLE_STEPS_PER_LITERAL = 3_000_000, 4
-MOST_CLAUSES = 200_000
+SAMPLE_STEPS, SAMPLE_STEPS_PER_LITERAL = 3_000_000, 2
+MOST_CLAUSES = 30_000
 MOST_NEIGHBOURS = 512  # among more, the edges are counted in a random subset of this size
 WORD = 64
 
@@ -32,7 +32,7 @@ def measure(formula: Reduced, seed: int) -> Measured:
     holders = np.zeros(2 * formula.variables + 2, np.uint64)
     scratch = _Scratch(np.full(count, -1, np.int32), np.empty(count + 1, np.int32), holders, seeded(seed))
     degrees, clustering = np.empty(len(chosen), np.int64), np.empty(len(chosen))
-    limits = SAMPLE_STEPS + SAMPLE_STEPS_PER_LITERAL * len(formula.clauses.items), EXACT_STEPS, MOST_NEIGHBOURS
+    limits = affordable(formula, SAMPLE_STEPS, SAMPLE_STEPS_PER_LITERAL), EXACT_STEPS, MOST_NEIGHBOURS
     done = _measure_clauses(formula.clauses, formula.occurrences, chosen, limits, scratch, degrees, clustering)
     return Measured(
         [*integer_stats(degrees[:done], count), *stats(clustering[:done]), binned_entropy(clustering[:done])]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from satzilla.features.reduction import Measured, Reduced, both_signs
-from satzilla.features.sampling import spread
+from satzilla.features.sampling import affordable, spread
 from satzilla.features.summaries import integer_stats
 from satzilla.solvers.clauses import Rows, span
 from satzilla.solvers.native import kernel
@@ -14,7 +14,7 @@ LEAST_SEARCHES = 2
 
 def measure(formula: Reduced, seed: int) -> Measured:
     count = formula.variables
-    starts = 1 + spread(count, max(STEPS // len(formula.clauses.items), LEAST_SEARCHES), seed)
+    starts = 1 + spread(count, max(affordable(formula, STEPS) // len(formula.clauses.items), LEAST_SEARCHES), seed)
     levels, queue = np.empty(len(starts), np.int64), np.empty(count + 1, np.int32)
     reached, crossed = np.zeros(count + 1, np.int32), np.zeros(len(formula.lengths), np.int32)
     _search(formula.clauses, formula.occurrences, starts, reached, crossed, queue, levels)

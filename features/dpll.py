@@ -16,6 +16,7 @@ from satzilla.features.descent import (
     is_active,
 )
 from satzilla.features.reduction import Measured, Reduced, both_signs
+from satzilla.features.sampling import affordable
 from satzilla.solvers.clauses import span
 from satzilla.solvers.native import inlined, kernel
 
@@ -28,7 +29,7 @@ def measure(formula: Reduced, seed: int) -> Measured:
     state = descent(formula)
     implied = np.full(DEPTHS[-1], math.nan)
     is_binary, binaries = np.zeros(len(formula.lengths), bool), np.zeros(formula.variables + 1, np.int32)
-    budget = BUDGET + BUDGET_PER_LITERAL * len(formula.clauses.items)
+    budget = affordable(formula, BUDGET, BUDGET_PER_LITERAL)
     _descend(state, budget, is_binary, binaries, np.empty(CANDIDATES + 1, np.int64), implied)
     return Measured([implied[depth - 1] / formula.variables for depth in DEPTHS], answer_of(state))
 

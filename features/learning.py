@@ -6,6 +6,7 @@ import numpy as np
 
 from satzilla.features import cdcl
 from satzilla.features.reduction import Measured, Reduced
+from satzilla.features.sampling import affordable
 from satzilla.features.summaries import quantiles, stats
 from satzilla.solvers.base import Answer, Outcome
 
@@ -15,11 +16,12 @@ _MISSING = (math.nan,) * 18
 
 
 def measure(formula: Reduced, seed: int) -> Measured:
-    search = cdcl.new_search(formula.clauses, formula.variables, STEPS)
+    budget = affordable(formula, STEPS)
+    search = cdcl.new_search(formula.clauses, formula.variables, budget)
     counts, sizes = [], [0.0]
     before = search.counters.copy()
-    while before[cdcl.STEPS] < STEPS:
-        result = cdcl.advance(search, before[cdcl.DECISIONS] + WINDOW, STEPS)
+    while before[cdcl.STEPS] < budget:
+        result = cdcl.advance(search, before[cdcl.DECISIONS] + WINDOW, budget)
         if result == cdcl.REFUTED:
             return Measured(_MISSING, Answer(Outcome.UNSAT))
         if result == cdcl.SATISFIED:

@@ -5,15 +5,16 @@ from typing import Literal
 import numpy as np
 
 from satzilla.features.reduction import Measured, Reduced
+from satzilla.features.sampling import affordable
 from satzilla.solvers.base import Answer, Outcome
 from satzilla.solvers.satenstein.probes import probe
 
-STEPS, STEPS_PER_LITERAL = 8_000_000, 8
+STEPS, STEPS_PER_LITERAL = 8_000_000, 6
 
 
 def measure_runs(formula: Reduced, algorithm: Literal["saps", "gsat"], stall: int, seed: int) -> Measured:
     """A run ends once it has gone `stall` flips without a new best cost."""
-    budget = STEPS + STEPS_PER_LITERAL * len(formula.clauses.items)
+    budget = affordable(formula, STEPS, STEPS_PER_LITERAL)
     runs = probe(formula.clauses, formula.variables, algorithm, stall=stall, work=budget, seed=seed)
     gain = runs.start_cost - runs.best_cost
     # On a very large formula the budget may end a run before its first local minimum.

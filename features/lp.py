@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from satzilla.features.reduction import Measured, Reduced
+from satzilla.features.sampling import affordable
 from satzilla.features.summaries import stats
 from satzilla.solvers.clauses import Rows, span
 from satzilla.solvers.native import inlined, kernel
@@ -34,7 +35,7 @@ def measure(formula: Reduced, seed: int) -> Measured:
     counts = formula.occurrences.sizes
     gains, mobility = counts[::2] - counts[1::2], 1 / np.maximum(counts[::2] + counts[1::2], 1)
     iterate = _Iterate(np.zeros(len(gains)), FIRST_REACH * gains * mobility, mobility, np.zeros(len(formula.lengths)))
-    sweeps = min(max(STEPS // len(formula.clauses.items), LEAST_SWEEPS), MOST_SWEEPS)
+    sweeps = min(max(affordable(formula, STEPS) // len(formula.clauses.items), LEAST_SWEEPS), MOST_SWEEPS)
     # The Lagrangian: its error is the product of the errors in the point and in the prices.
     optimum = _solve(formula.clauses, iterate, sweeps) + (gains * (iterate.point + 0.5)).sum()
     slack = 0.5 - np.abs(iterate.point[1:])

@@ -1,10 +1,19 @@
-"""Which clauses or variables a group looks at when it cannot afford them all."""
+"""How many steps a group can afford, and which clauses or variables it looks at if that is not enough for all."""
 
 import math
 
 import numpy as np
 
+from satzilla.features.reduction import Reduced
+
 _GOLDEN_SECTION = (math.sqrt(5) - 1) / 2
+_CACHED_LITERALS, _MOST_SLOWDOWN = 200_000, 4
+
+
+def affordable(formula: Reduced, steps: int, per_literal: int = 0) -> int:
+    """A step budget. Its fixed part shrinks as the formula outgrows the processor's caches and steps get slower."""
+    literals = len(formula.clauses.items)
+    return int(steps / min(1 + literals / _CACHED_LITERALS, _MOST_SLOWDOWN)) + per_literal * literals
 
 
 def spread(count: int, wanted: int, seed: int) -> np.ndarray:

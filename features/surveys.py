@@ -3,6 +3,7 @@
 import numpy as np
 
 from satzilla.features.reduction import Measured, Reduced
+from satzilla.features.sampling import affordable
 from satzilla.features.summaries import quantiles, stats
 from satzilla.solvers.clauses import Rows, span
 from satzilla.solvers.native import inlined, kernel
@@ -16,7 +17,7 @@ NO_WEIGHT = 1e-7
 def measure(formula: Reduced, seed: int) -> Measured:
     literals = len(formula.clauses.items)
     weights, products, later = np.zeros(2 * formula.variables + 2), np.empty(len(formula.lengths)), np.empty(literals)
-    for _ in range(min(max(STEPS // literals, LEAST_SWEEPS), MOST_SWEEPS)):
+    for _ in range(min(max(affordable(formula, STEPS) // literals, LEAST_SWEEPS), MOST_SWEEPS)):
         if _sweep(formula.occurrences, weights, products, later) <= CONVERGED:
             break
     true, false = weights[2::2], weights[3::2]

@@ -6,6 +6,7 @@ from pysat.solvers import Minisat22
 
 from satzilla.features import cdcl, dpll, learning, lp, surveys
 from satzilla.features.reduction import reduce
+from satzilla.features.sampling import affordable
 from satzilla.solvers.base import Outcome
 from satzilla.solvers.formula import Formula
 from tests.features import reference
@@ -102,9 +103,10 @@ def test_windows_of_the_learning_probe(monkeypatch):
     monkeypatch.setattr(learning, "WINDOW", 100)
     monkeypatch.setattr(learning, "STEPS", 300_000)
     formula = reduce(Formula.from_clauses(pigeonhole(12)))
-    search, totals = cdcl.new_search(formula.clauses, formula.variables, learning.STEPS), [(0, 0)]
+    steps = affordable(formula, learning.STEPS)
+    search, totals = cdcl.new_search(formula.clauses, formula.variables, steps), [(0, 0)]
     while True:
-        cdcl.advance(search, 100 * len(totals), learning.STEPS)
+        cdcl.advance(search, 100 * len(totals), steps)
         if search.counters[cdcl.DECISIONS] < 100 * len(totals):
             break
         totals.append(search.counters[[cdcl.LEARNT, cdcl.LEARNT_LITERALS]])

@@ -53,5 +53,7 @@ def test_gates():
 
 def test_communities():
     blocks = [[x + 6 * block * (1 if x > 0 else -1) for x in c] for block in range(50) for c in random_ksat(6, 25)]
-    check(shuffled(blocks), {"modularity": 0.98, "communities-per-var": 1 / 6}, rel=0.3)  # two sweeps fall short
+    values = structure(shuffled(blocks))
+    assert 0.8 < values["modularity"] <= 0.98  # the blocks themselves reach 0.98
+    assert 1 / 6 <= values["communities-per-var"] < 1 / 4
     assert structure(random_ksat(300, 1250))["modularity"] < 0.2
