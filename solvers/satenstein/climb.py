@@ -8,6 +8,7 @@ from satzilla.solvers.native import inlined, kernel
 from satzilla.solvers.native.rng import random_below, random_bits, random_unit
 from satzilla.solvers.satenstein import parameters as choice
 from satzilla.solvers.satenstein.captainjack import captain_jack_pick
+from satzilla.solvers.satenstein.ddfw import transfer_weights
 from satzilla.solvers.satenstein.gsat import plateau_pick
 from satzilla.solvers.satenstein.history import FLIPPED_AT, FLIPS, PASSED, Memory, preferred, record_flip
 from satzilla.solvers.satenstein.noise import adapted
@@ -66,6 +67,8 @@ def climb(
                     smooth = random_unit(memory.rng) < noise
                     scale_weights(problem, state, rules, smooth)
                     noise = 0.0 if smooth and rules.adaptive else noise
+                elif rules.step == choice.DDFW and not variable:
+                    transfer_weights(problem, state, rules, memory.rng)
                 elif not variable or (rules.weighting and not diversify):
                     reweigh(problem, state, rules, memory.rng, 0 if is_global else flipped)
             if variable:
@@ -98,9 +101,9 @@ def _restart(problem: Problem, state: Scores, memory: Memory, rules: Rules, odds
 
 @inlined
 def _escape(problem: Problem, state: Scores, memory: Memory, rules: Rules) -> int:
-    """The variable that SAPS, PAWS or GSAT flips at a local minimum, or 0 to change weights instead."""
-    if rules.step == choice.PAWS:
-        return flat_pick(problem, state, memory.rng) if random_unit(memory.rng) < rules.paws_flat else 0
+    """The variable that a step over all variables flips at a local minimum, or 0 to change weights instead."""
+    if rules.step == choice.PAWS or rules.step == choice.DDFW:
+        return flat_pick(problem, state, memory.rng) if random_unit(memory.rng) < rules.flat_probability else 0
     if random_unit(memory.rng) < rules.walk_probability:
         return 1 + random_below(memory.rng, len(state.values) - 1)
     return plateau_pick(state, memory, rules.ties) if rules.step == choice.GSAT else 0

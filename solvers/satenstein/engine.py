@@ -12,7 +12,7 @@ from satzilla.solvers.parameters import Settings
 from satzilla.solvers.satenstein.climb import UNLIMITED, Limits, climb
 from satzilla.solvers.satenstein.history import Memory
 from satzilla.solvers.satenstein.parameters import PARAMETERS
-from satzilla.solvers.satenstein.problem import Problem, simplified
+from satzilla.solvers.satenstein.problem import Problem, simplified, start_odds
 from satzilla.solvers.satenstein.rules import rules_for
 from satzilla.solvers.satenstein.scores import FALSE_COUNT, Scores
 from satzilla.solvers.satenstein.walk import can_walk, start_walk, walk
@@ -28,7 +28,7 @@ def _search(task: Task) -> Answer:
 
 
 def _find_model(problem: Problem, settings: Settings, seed: int) -> np.ndarray:
-    rules, odds = rules_for(settings, problem.mean_length), problem.odds(str(settings["start"]))
+    rules, odds = rules_for(settings, problem.mean_length), start_odds(problem, str(settings["start"]))
     memory = Memory.blank(problem.variables, problem.longest_clause, seeded(seed))
     restarts = settings["restart"] == "on"
     if can_walk(problem, rules) and not restarts:
@@ -51,7 +51,7 @@ def _prepare() -> None:
 
 ENGINE = Engine(
     name="satenstein",
-    description="local search, built from the parts of ten published algorithms; finds models only",
+    description="local search, built from the parts of published algorithms; finds models only",
     search=_search,
     identity=functools.cache(lambda: fingerprint(_search)),
     complete=False,

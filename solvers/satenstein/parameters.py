@@ -3,8 +3,8 @@
 from satzilla.solvers.parameters import Parameter, when
 
 # Kernels know a choice by its position.
-STEPS = ("clause", "saps", "paws", "gsat")
-CLAUSE, SAPS, PAWS, GSAT = range(4)
+STEPS = ("clause", "saps", "paws", "ddfw", "gsat")
+CLAUSE, SAPS, PAWS, DDFW, GSAT = range(5)
 HEURISTICS = ("probsat", "walksat", "vw1", "vw2", "novelty", "rnovelty", "sparrow", "captainjack")
 PROBSAT, WALKSAT, VW1, VW2, NOVELTY, RNOVELTY, SPARROW, CAPTAIN_JACK = range(8)
 PREFERENCES = ("off", "random", "oldest", "fewest_flips", "best")
@@ -37,6 +37,7 @@ _CLAUSE = when(step="clause")
 _WALKSAT = when(heuristic=("walksat", "vw1", "vw2"))
 _NOISY = _WALKSAT + when(heuristic=("novelty", "rnovelty"))
 _SAPS = when(step="saps")
+_DDFW = when(step="ddfw")
 _JACK = when(heuristic="captainjack")
 _GIVEN_SPARROW = when(sparrow_constants="given")
 _DIVERSIFYING = when(diversify=PREFERENCES[RANDOM:BEST])
@@ -53,7 +54,7 @@ def _number(name: str, default: float, low: float, high: float, phrase: str, act
 
 # fmt: off
 PARAMETERS = (
-    _choice("step", STEPS, "pick in one false clause, or among all variables as SAPS, PAWS or GSAT does"),
+    _choice("step", STEPS, "pick in one false clause, or among all variables as SAPS, PAWS, DDFW or GSAT does"),
     _choice("heuristic", HEURISTICS, "how to pick in a false clause", _CLAUSE),
     _choice("promising", PREFERENCES, "which promising variable to flip instead, if there is one", _CLAUSE),
     _choice("weighting", WEIGHTINGS, "how clause weights change when no variable is promising", _CLAUSE),
@@ -91,11 +92,16 @@ PARAMETERS = (
     _choice("smoothing", ("auto", "given"), "auto goes by clause length", when(weighting=("gnovelty", "sparrow"))),
     _number("smoothing_probability", 0.4, 0, 1, "chance that weights fall", when(smoothing="given")),
     _number("paws_period", 10, 2, 1000, "weight rises before each fall", when(step="paws") + when(weighting="paws")),
-    _number("paws_flat", 0.15, 0, 0.9, "chance of a sideways flip at a local minimum", when(step="paws")),
+    _number("flat_probability", 0.15, 0, 0.9, "chance of a sideways flip at a local minimum",
+            when(step=("paws", "ddfw"))),
+    _number("ddfw_first", 1.0, 0.05, 1, "share that a clause gives while it has its first weight", _DDFW),
+    _number("ddfw_base", 0.175, 0.02, 1, "share of the first weight that a heavier clause gives", _DDFW),
+    _number("ddfw_share", 0.075, 0, 0.5, "share of its own weight that it gives besides", _DDFW),
+    _number("ddfw_random", 0.1, 0.001, 1, "chance that any true clause gives, not the heaviest neighbour", _DDFW),
     _number("saps_alpha", 1.3, 1.01, 3, "factor on the weights of false clauses", _SAPS),
     _number("saps_rho", 0.8, 0, 1, "smoothing adds 1 - rho of the mean weight to each", _SAPS),
     _number("saps_smoothing", 0.05, 0, 0.3, "chance of smoothing", when(step="saps", adaptive="off")),
-    _number("walk_probability", 0.01, 0, 0.2, "chance of flipping any variable at a local minimum",
+    _number("walk_probability", 0.01, 0, 0.5, "chance of flipping any variable at a local minimum",
             when(step=("saps", "gsat"))),
 
     *(_number(f"jack_{length}_{step}", 1.0, 0, 10, f"weight of {step} steps in clauses of {size} literals", _JACK)

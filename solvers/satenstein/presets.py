@@ -8,9 +8,11 @@ PRESETS: dict[str, Settings] = {
     # Novelty+ with adaptive noise: plain Novelty can cycle for ever, and no one noise suits all formulas.
     "novelty": {"heuristic": "novelty", "diversify": "random", "adaptive": "on"},
     "g2wsat": {"heuristic": "novelty", "promising": "best", "diversify": "oldest", "diversify_probability": 0.05},
-    "vw2": {"heuristic": "vw2"},
+    # With UBCSAT's constants, which are the table's, the weights drown the breaks on all but tiny formulas.
+    "vw2": {"heuristic": "vw2", "vw_smoothing": 0.1, "vw_influence": 1e-4, "noise": 0.4},
     "saps": {"step": "saps", "ties": "random"},
     "paws": {"step": "paws", "ties": "random"},
+    "ddfw": {"step": "ddfw", "ties": "random", "flat_probability": 0.0},
     "gnovelty+": {
         "heuristic": "novelty",
         "promising": "best",

@@ -9,7 +9,7 @@ from satzilla.solvers.native.rng import seeded
 from satzilla.solvers.satenstein.climb import Limits, climb
 from satzilla.solvers.satenstein.history import Memory
 from satzilla.solvers.satenstein.parameters import PARAMETERS
-from satzilla.solvers.satenstein.problem import Problem
+from satzilla.solvers.satenstein.problem import Problem, start_odds
 from satzilla.solvers.satenstein.rules import rules_for
 from satzilla.solvers.satenstein.scores import FALSE_COUNT, WORK, Scores
 
@@ -47,7 +47,7 @@ def probe(
         settings["walk_probability"] = 0.0
     state, memory = Scores.blank(problem), Memory.blank(variables, problem.longest_clause, seeded(seed))
     rules, log = rules_for(settings, problem.mean_length), np.zeros((runs, 5), np.int64)
-    count = climb(problem, state, memory, rules, problem.odds("random"), Limits(steps, stall, work), log)
+    count = climb(problem, state, memory, rules, start_odds(problem, "random"), Limits(steps, stall, work), log)
     solved = state.counters[FALSE_COUNT] == 0
     if count > 1 and not solved and state.counters[WORK] >= work:
         count -= 1

@@ -40,12 +40,13 @@ class Problem(NamedTuple):
     def longest_clause(self) -> int:
         return int(np.diff(self.clause_starts).max())
 
-    def odds(self, start: str) -> np.ndarray:
-        """Each variable's chance of being true at first."""
-        if start == "random":
-            return np.full(self.variables + 1, 0.5)
-        counts = (np.diff(self.occurrence_starts) + 0.5) ** 2
-        return counts[::2] / (counts[::2] + counts[1::2])
+
+def start_odds(problem: Problem, start: str) -> np.ndarray:
+    """Each variable's chance of being true at first."""
+    if start == "random":
+        return np.full(problem.variables + 1, 0.5)
+    counts = (np.diff(problem.occurrence_starts) + 0.5) ** 2
+    return counts[::2] / (counts[::2] + counts[1::2])
 
 
 class Simplified(NamedTuple):

@@ -7,14 +7,19 @@ import numpy as np
 from satzilla.solvers.parameters import Settings
 from satzilla.solvers.satenstein import parameters as table
 
-SAPS_UNIT = 2**20  # SAPS's weights are fixed-point, so that scores never drift
+FINE_UNIT = 2**20  # the weights of SAPS and DDFW are fixed-point, so that scores never drift
 LOWEST_SCORE = -10  # Sparrow tells no lower scores apart
 _BREAKS = np.arange(256.0)  # higher ones count as the last; 10 ** -255 is still a float
 
-# The published constants, by clause length.
-_PROBSAT_BASES = {4: 2.85, 5: 3.7, 6: 5.1, 7: 5.4}
-_PROBSAT_POLYNOMIAL = {"probsat_shape": "polynomial", "probsat_cb": 2.06, "probsat_eps": 0.9}
-_SPARROW = {3: (2.15, 100_000.0, 0.347), 5: (2.85, 75_000.0, 1.0), 7: (6.5, 100_000.0, 0.83)}  # c1, c3, smoothing
+_KINDS = tuple((parameter.name, parameter.choices, type(parameter.default)) for parameter in table.PARAMETERS)
+# The published constants for clauses of 3 to 7 literals: probSAT's cb, then Sparrow's c1, c3 and smoothing.
+_BY_LENGTH = (
+    (2.06, 2.15, 100_000.0, 0.347),
+    (2.85, 2.85, 75_000.0, 1.0),
+    (3.7, 2.85, 75_000.0, 1.0),
+    (5.1, 6.5, 100_000.0, 0.83),
+    (5.4, 6.5, 100_000.0, 0.83),
+)
 
 
 class Rules(NamedTuple):
@@ -39,7 +44,11 @@ class Rules(NamedTuple):
     sparrow_c3: float
     smoothing_probability: float
     paws_period: int
-    paws_flat: float
+    flat_probability: float
+    ddfw_first: float
+    ddfw_base: float
+    ddfw_share: float
+    ddfw_random: float
     saps_alpha: float
     saps_rho: float
     saps_smoothing: float
@@ -61,12 +70,10 @@ def rules_for(settings: Settings, mean_length: float) -> Rules:
         chances = (given["probsat_eps"] + _BREAKS) ** -given["probsat_cb"]
     else:
         chances = given["probsat_cb"] ** -_BREAKS
-    numbers = {
-        p.name: p.choices.index(given[p.name]) if p.choices else type(p.default)(given[p.name])
-        for p in table.PARAMETERS
-    }
-    unit = SAPS_UNIT if given["step"] == "saps" else 1
-    numbers |= {"ties": table.PREFERENCES.index(given["ties"]), "unit": unit, "threshold": unit // 10}
+    numbers = {name: choices.index(given[name]) if choices else kind(given[name]) for name, choices, kind in _KINDS}
+    numbers["ties"] = table.PREFERENCES.index(given["ties"])
+    numbers["unit"] = FINE_UNIT if given["step"] in ("saps", "ddfw") else 1
+    numbers["threshold"] = FINE_UNIT // 10 if given["step"] == "saps" else 0
     jack = np.array([value for name, value in numbers.items() if name.startswith("jack_")])
     whole_chances = np.ceil(chances / chances[0] * 2.0**37).astype(np.int64)
     fields: dict[str, Any] = {**numbers, "chances": chances, "whole_chances": whole_chances, "jack": jack}
@@ -75,9 +82,13 @@ def rules_for(settings: Settings, mean_length: float) -> Rules:
 
 def _automatic(settings: Settings, length: int) -> dict[str, Any]:
     chosen: dict[str, Any] = {}
-    c1, c3, smoothing = _SPARROW[length | 1]
+    cb, c1, c3, smoothing = _BY_LENGTH[length - 3]
     if settings["probsat_shape"] == "auto":
-        chosen |= _PROBSAT_POLYNOMIAL if length == 3 else {"probsat_cb": _PROBSAT_BASES[length]}
+        chosen |= {
+            "probsat_shape": "polynomial" if length == 3 else "exponential",
+            "probsat_cb": cb,
+            "probsat_eps": 0.9,
+        }
     if settings["sparrow_constants"] == "auto":
         chosen |= {"sparrow_c1": c1, "sparrow_c2": 4, "sparrow_c3": c3}
     if settings["smoothing"] == "auto":

@@ -4,7 +4,7 @@ import numpy as np
 
 from satzilla.solvers.native import inlined
 from satzilla.solvers.satenstein.problem import Problem
-from satzilla.solvers.satenstein.rules import SAPS_UNIT, Rules
+from satzilla.solvers.satenstein.rules import FINE_UNIT, Rules
 from satzilla.solvers.satenstein.scores import FALSE_COUNT, WORK, Scores
 from satzilla.solvers.satenstein.weights import add_weight
 
@@ -22,7 +22,7 @@ def scale_weights(problem: Problem, state: Scores, rules: Rules, smooth: bool) -
         added = int((1 - rules.saps_rho) * added / clause_count)
     for place in range(false_count):
         heaviest = max(heaviest, state.weights[state.false[place]] + added)
-    factor = 1 / _CEILING if heaviest > _CEILING * SAPS_UNIT else 1.0
+    factor = 1 / _CEILING if heaviest > _CEILING * FINE_UNIT else 1.0
     if smooth or factor < 1:
         state.counters[WORK] += clause_count
         for clause in range(clause_count):

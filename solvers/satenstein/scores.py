@@ -27,7 +27,7 @@ class Scores(NamedTuple):
     weights: np.ndarray  # int64, by clause
     false: np.ndarray  # uint32: the false clauses
     places: np.ndarray  # uint32, by false clause: its index in `false`
-    heavy: np.ndarray  # uint32: the clauses of weight above 1, except under SAPS
+    heavy: np.ndarray  # uint32: the clauses of weight above 1, except under SAPS and DDFW
     touched: np.ndarray  # uint32, scratch
     counters: np.ndarray  # int64
 
@@ -120,11 +120,12 @@ def _raise_score(state: Scores, variable: int, weight: int, threshold: int) -> N
 @inlined
 def _shift_words(problem: Problem, state: Scores, literal: np.uint64, change: int, count: np.uint64) -> np.uint64:
     """Add `change` to the words of the literal's clauses, and append to `touched` those that bear on a score."""
-    start, end = occurrence_range(problem, literal)
-    state.counters[WORK] += np.int64(end - start)
+    index, end = occurrence_range(problem, literal)
+    state.counters[WORK] += np.int64(end - index)
     bound = TWO_TRUE + max(change, 0)
-    for index in range(start, end):
+    while index < end:
         clause = problem.occurrences[index]
+        index += np.uint64(1)
         word = state.words[clause] + change
         state.words[clause] = word
         state.touched[count] = clause

@@ -177,8 +177,10 @@ def _flip_in_two_passes(
     """The same, but sifting out first the few clauses that no other two variables satisfy."""
     half, made = base + (literal >> _ONE), 0
     safe, count = np.uint64(4) * base, np.uint64(0)
-    for index in range(*occurrence_range(problem, literal)):
+    index, end = occurrence_range(problem, literal)
+    while index < end:  # a tenth faster than `for`
         clause = problem.occurrences[index]
+        index += _ONE
         word = np.uint64(state.words[clause])
         state.words[clause] = word + half + half
         state.touched[count] = word
@@ -187,8 +189,10 @@ def _flip_in_two_passes(
         state.tallies[state.touched[place] >> _ONE] -= 1
         made += state.touched[place] <= 1
     count = np.uint64(0)
-    for index in range(*occurrence_range(problem, literal ^ _ONE)):
+    index, end = occurrence_range(problem, literal ^ _ONE)
+    while index < end:
         clause = problem.occurrences[index]
+        index += _ONE
         word = np.uint64(state.words[clause]) - half - half
         state.words[clause] = word
         state.touched[count] = clause
