@@ -60,6 +60,11 @@ def write_dimacs(formula: Formula, stream: BinaryIO) -> None:
         stream.write((b" " + b"%d " * len(block) % tuple(block)).replace(b" 0 ", b" 0\n ")[1:])
 
 
+def prepare_scanner() -> None:
+    """Compile and load the kernel that reads large files."""
+    scan_clauses(np.frombuffer(b"\n", np.uint8), np.empty(1, np.int32), np.zeros(1, np.int64), np.array([0, 0, 1]))
+
+
 class _Reader:
     """Feeds blocks of text to the scanner, and deals with each word that stops it."""
 

@@ -160,7 +160,7 @@ def describe_exit(code: int) -> str:
 
 def _work(work: Callable[[], Any], result_end: int, output_end: int, scratch: str | None) -> NoReturn:
     try:
-        os.setsid()
+        os.setpgid(0, 0)  # a new session would also escape the user's `nice`
         guard.enlist(scratch)
         signal.signal(signal.SIGTERM, signal.SIG_DFL)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

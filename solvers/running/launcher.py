@@ -36,7 +36,7 @@ class Launcher:
             stdout=subprocess.PIPE,
             pass_fds=[listening],
             env=os.environ | _ONE_THREAD,
-            start_new_session=True,  # Ctrl-C is for the owner alone
+            process_group=0,  # Ctrl-C is for the owner alone
         )
         os.close(listening)
 

@@ -1,0 +1,106 @@
+"""Training a portfolio."""
+
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from satzilla.api.sources import SourceLike, load_scenario
+from satzilla.evaluation import Evaluation, cross_validate
+from satzilla.policy import Policy
+from satzilla.portfolio import MAGIC, Portfolio
+from satzilla.scenario import Scenario
+from satzilla.selectors import make_selector
+from satzilla.solvers.errors import InputError, warn
+from satzilla.solvers.files import StrPath
+from satzilla.solvers.progress import Progress, silent
+
+RUN_SHARE = 0.85  # of a budget goes to runs, and the rest to fitting and validation
+LEAST_SOLVED_SHARE = 0.25  # of the instances, below which the cutoff seems too low
+
+
+@dataclass(frozen=True)
+class Trained:
+    portfolio: Portfolio
+    scenario: Scenario  # the runs that it was trained on
+    evaluation: Evaluation | None  # cross-validated; None with one instance, or if the budget left no time
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def train(
+    source: SourceLike,
+    output: StrPath | None = None,
+    *,
+    selector: str = "auto",
+    budget: float | None = None,
+    all_runs: bool = False,
+    progress: Progress = silent,
+) -> Trained:
+    """Collect the runs that the store lacks, fit a selector, save the portfolio to `output` and cross-validate it.
+
+    Runs are made in rounds of growing caps, unless `all_runs` asks for every solver on every instance.
+    `budget` is in wall seconds, for the whole call. Calling again goes on from the stored runs.
+    """
+    started, seed = time.monotonic(), getattr(source, "seed", 0)
+    estimator = make_selector(selector, seed)
+    if output is not None:
+        check_output(output)
+    scenario = load_scenario(source, cheap=not all_runs, budget=budget and RUN_SHARE * budget, progress=progress)
+    _check_solved(scenario)
+    progress("fitting", 0, 0)
+    portfolio = portfolio_of(estimator.fit(scenario).policy_, scenario, selector)
+    if output is not None:
+        portfolio.save(output)
+    if len(scenario.instances) < 2:
+        return Trained(portfolio, scenario, None)
+    try:
+        folds = _fold_reporter(progress, started + budget if budget else None)
+        return Trained(portfolio, scenario, cross_validate(scenario, estimator, seed=seed, progress=folds))
+    except _OutOfTime:
+        warn("the budget left no time to cross-validate the portfolio; `satzilla evaluate` does that")
+        return Trained(portfolio, scenario, None)
+
+
+def portfolio_of(policy: Policy, scenario: Scenario, selector: str) -> Portfolio:
+    definitions = {
+        name: scenario.solver_definitions[name] for name in policy.solvers if name in scenario.solver_definitions
+    }
+    return Portfolio(policy, definitions, {"selector": selector, "instances": len(scenario.instances)})
+
+
+def check_output(output: StrPath) -> None:
+    """Before hours of runs, not after them. Only a portfolio is overwritten."""
+    path = Path(output)
+    if path.is_dir():
+        raise InputError("this is a folder; name the portfolio file", output)
+    if not os.access(path.resolve().parent, os.W_OK):
+        raise InputError("cannot write the portfolio: its folder is missing or read-only", output)
+    if path.exists() and path.stat().st_size:
+        with path.open("rb") as file:
+            if not file.read(64).startswith(MAGIC):
+                raise InputError("this file exists and is not a portfolio, so it is not overwritten", output)
+
+
+def _check_solved(scenario: Scenario) -> None:
+    solved, instances = int(scenario.solvable.sum()), len(scenario.instances)
+    advice = "give it a larger --budget, or raise --cutoff" if scenario.capped.all(axis=1).any() else "raise --cutoff"
+    if not solved:
+        raise InputError(f"no solver solved any instance, so there is nothing to learn: {advice}")
+    if solved < LEAST_SOLVED_SHARE * instances:
+        warn(f"only {solved} of {instances} instances were solved: {advice}")
+    if scenario.incomplete >= set(scenario.solvers):
+        warn("no solver is complete, so the portfolio cannot refute every unsatisfiable formula")
+
+
+def _fold_reporter(progress: Progress, deadline: float | None) -> Callable[[int, int], None]:
+    def report(done: int, folds: int) -> None:
+        if deadline and done < folds and time.monotonic() > deadline:
+            raise _OutOfTime
+        progress("cross-validating", done, folds)
+
+    report(0, 1)
+    return report

@@ -1,0 +1,19 @@
+"""Compile the solvers' and features' kernels for this processor, so that no `solve` has to.
+
+Building the package runs this. After moving an installation to another processor: `python -m satzilla.precompile`.
+"""
+
+from satzilla.features import prepare
+from satzilla.solvers.catalog import ENGINES, built_in_engine
+from satzilla.solvers.dimacs import prepare_scanner
+
+
+def compile_all() -> None:
+    prepare_scanner()
+    for name in ENGINES:
+        built_in_engine(name).prepare()
+    prepare("all")
+
+
+if __name__ == "__main__":
+    compile_all()
