@@ -2,7 +2,7 @@
 
     python benchmarks/analysis_peer.py PYTHON_WITH_ASF ASLIB_SCENARIO...
 
-Our call also finds the intervals, clusters, best portfolios and results by group, which ASF's does not.
+ASF needs plotly for this. Our call also finds the intervals, clusters, best portfolios and results by group.
 """
 
 import argparse
@@ -34,9 +34,9 @@ def compare(python: str, folder: str) -> None:
     ours = time.process_time() - start
     costs = analysis.scenario.costs()
     question = json.dumps([costs.tolist(), scenario.solvers, 10 * scenario.cutoff])
-    theirs, totals = json.loads(subprocess.check_output([python, "-c", PEER], input=question, text=True))
+    theirs, peer = json.loads(subprocess.check_output([python, "-c", PEER], input=question, text=True))
     difference = max(
-        abs(getattr(result, measure).value - totals[f"{measure}s"][name] / len(costs))
+        abs(getattr(result, measure).value - peer[f"{measure}s"][name])
         for name, result in analysis.solvers.items()
         for measure in ("marginal", "shapley")
     )

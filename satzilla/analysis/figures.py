@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -18,7 +19,7 @@ from satzilla.solvers.files import StrPath, replacing
 MAX_NAMES = 100  # along an axis
 MAX_FEATURES = 20
 _NAME_LENGTH = 60
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a name is no formula
     "text.usetex": False,
     "font.size": 8,
@@ -60,7 +61,7 @@ def _figures(analysis: Analysis) -> dict[str, Figure]:
             }
         )
     if analysis.features:
-        rises = {name: feature.rise for name, feature in list(analysis.features.items())[:MAX_FEATURES]}
+        rises = {name: feature.loss for name, feature in list(analysis.features.items())[:MAX_FEATURES]}
         figures["features"] = _bars({f"loss when swapped ({_unit(analysis)})": rises})
     return figures
 
@@ -148,7 +149,9 @@ def _scatter(analysis: Analysis) -> Figure:
         _logarithmic(axes, "x", "y")
     ends = [np.nanmin(points), np.nanmax(points)]
     axes.plot(ends, ends, color="0.5", linewidth=0.6)
-    axes.scatter(*points.T, s=8, color=COLOURS[0], alpha=0.5, linewidths=0, rasterized=len(points) > 5000)
+    axes.scatter(
+        points[:, 0], points[:, 1], s=8, color=COLOURS[0], alpha=0.5, linewidths=0, rasterized=len(points) > 5000
+    )
     axes.set(xlabel=f"{_label(pair[0])} ({axis.label})", ylabel=f"{_label(pair[1])} ({axis.label})")
     return figure
 

@@ -87,7 +87,10 @@ class StageResult(NamedTuple):
 
 
 class Importance(NamedTuple):
-    rise: Estimate  # in the portfolio's cost, when the values are swapped for those of other instances
+    """What happens when the values are swapped for those of other instances."""
+
+    loss: Estimate  # the rise in the portfolio's cost
+    choice_changed: float  # the share of instances on which another solver gets the longest slot
 
 
 class SelectorResult(NamedTuple):

@@ -12,7 +12,7 @@ from satzilla.evaluation import assign_folds
 from satzilla.policy import Policy
 from satzilla.policy.apply import schedules_for
 from satzilla.scenario import Scenario
-from satzilla.schedule import STAGES, Simulation, simulate
+from satzilla.schedule import STAGES, Schedule, Simulation, simulate
 from satzilla.solvers.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -29,11 +29,14 @@ class Assignment(NamedTuple):
     served_by: np.ndarray
 
     def replay(self, scenario: Scenario) -> Simulation:
-        schedules = {}
+        return simulate(scenario, self.schedules(scenario))
+
+    def schedules(self, scenario: Scenario) -> list[Schedule]:
+        schedules: dict[int, Schedule] = {}
         for number, policy in enumerate(self.policies):
             if rows := np.flatnonzero(self.served_by == number).tolist():
                 schedules.update(zip(rows, schedules_for(policy, scenario.rows(np.array(rows))), strict=True))
-        return simulate(scenario, [schedules[row] for row in range(len(schedules))])
+        return [schedules[row] for row in range(len(schedules))]
 
 
 def trained(policy: Policy, scenario: Scenario) -> Assignment:
@@ -89,22 +92,31 @@ def with_importance(analysis: Analysis, assignment: Assignment, seed: int, progr
     repeated, serving = scenario.rows(rows), assignment._replace(served_by=assignment.served_by[rows])
     donated = scenario.features[rng.integers(len(scenario.instances), size=len(rows))]
 
-    def costs(swapped: Sequence[str]) -> np.ndarray:
+    def outcome(swapped: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         values = np.where([name in swapped for name in scenario.feature_names], donated, repeated.features)
-        seconds = serving.replay(replace(repeated, features=values)).seconds
-        return scenario.penalised(seconds).reshape(-1, len(sample)).mean(axis=0)
+        schedules = serving.schedules(replace(repeated, features=values))
+        costs = scenario.penalised(simulate(repeated, schedules).seconds).reshape(-1, len(sample)).mean(axis=0)
+        return costs, np.array([_main_solver(schedule, scenario.cutoff or 0) for schedule in schedules])
 
-    usual, rises = costs(()), []
+    (usual, usual_choices), rises, changes = outcome(()), [], []
     for swapped in (*(step.provides for step in steps), *([name] for name in features)):
-        rises.append(costs(swapped) - usual)
+        costs, choices = outcome(swapped)
+        rises.append(costs - usual)
+        changes.append(float((choices != usual_choices).mean()))
         progress("swapping features", len(rises), len(steps) + len(features))
     (estimates,) = estimate_means(np.column_stack(rises), seed=seed)
 
     def ranked(names: Sequence[str], start: int) -> dict[str, Importance]:
-        pairs = zip(names, map(Importance, estimates[start:]), strict=False)
-        return dict(sorted(pairs, key=lambda pair: -pair[1].rise.value))
+        pairs = zip(names, map(Importance, estimates[start:], changes[start:]), strict=False)
+        return dict(sorted(pairs, key=lambda pair: -pair[1].loss.value))
 
     return replace(analysis, feature_steps=ranked([s.name for s in steps], 0), features=ranked(features, len(steps)))
+
+
+def _main_solver(schedule: Schedule, cutoff: float) -> str:
+    *early, last = schedule.slots
+    rest = last._replace(seconds=cutoff - sum(slot.seconds for slot in early))
+    return max([*early, rest], key=lambda slot: slot.seconds).solver
 
 
 def with_retraining(

@@ -28,7 +28,7 @@ _NEEDS = {
     **dict.fromkeys(("feature_steps", "features"), "it needs --stages, and a selector that uses features"),
 }
 _WORDS = {"par10": "PAR10", "par2": "PAR2", "shapley": "Shapley"}
-_RATIOS = ("closed_gap", "time_share", "correlation")
+_RATIOS = ("closed_gap", "time_share", "choice_changed", "correlation")
 
 
 class Table(NamedTuple):

@@ -11,8 +11,10 @@ from satzilla.analysis.summary import as_dict, printable
 from satzilla.api.analyze import analyze
 from satzilla.api.sources import Source
 from satzilla.cli import main
+from satzilla.portfolio import Portfolio
+from satzilla.selectors import make_selector
 from satzilla.tables.aslib import write_aslib
-from tests.analysis.scenarios import AWKWARD_NAMES, awkward, table
+from tests.analysis.scenarios import AWKWARD_NAMES, awkward, specialists, table
 from tests.formulas import dimacs, pigeonhole
 
 
@@ -85,3 +87,15 @@ def test_adding_a_solver_reuses_the_stored_runs(tmp_path):
     assert after.scenario.solvers == ("minisat", "glucose")
     assert after.solvers["minisat"].cost == before.solvers["minisat"].cost  # a second run would take another time
     assert after.added[0].old_cost == before.virtual_best.value
+
+
+def test_a_portfolio_file_decides_the_other_solvers(tmp_path, capsys):
+    write_aslib(specialists(), tmp_path)
+    Portfolio(make_selector("single-best").fit(specialists().with_solvers(["left"])).policy_).save(tmp_path / "p")
+    arguments = ["analyze", str(tmp_path), "--portfolio", str(tmp_path / "p"), "--json", "--add"]
+    assert main([*arguments, "right"]) == 0
+    found = json.loads(capsys.readouterr().out)
+    assert set(found["solvers"]) == {"left", "right"}
+    assert [(row["against"], row["gain"]) for row in found["added"]] == [("virtual best", 46.5), ("portfolio", 46.5)]
+    assert main([*arguments, "left"]) == 1
+    assert "already has" in capsys.readouterr().err

@@ -24,8 +24,9 @@ def test_stages_account_for_all_time_and_instances(analysis):
 
 def test_only_the_telling_feature_matters(analysis):
     assert list(analysis.features) == ["side", "noise"]
-    assert analysis.features["side"].rise.low > 30
-    assert analysis.features["noise"].rise.value == pytest.approx(0, abs=1)
+    assert analysis.features["side"].loss.low > 30
+    assert analysis.features["side"].choice_changed == pytest.approx(0.5, abs=0.1)
+    assert analysis.features["noise"].loss.value == pytest.approx(0, abs=1)
 
 
 def test_the_selector_is_scored_as_evaluate_scores_it():
