@@ -141,7 +141,7 @@ def _propagate(state: Search) -> int:
                     arena[clause + 1], arena[watched] = arena[watched], clause
                     continue
                 if is_true[arena[first] ^ 1]:
-                    return clause
+                    return int(clause)
                 _assign(state, np.int64(arena[first]), clause)
             link = clause + 1
     return 0

@@ -18,7 +18,7 @@ _MISSING = (math.nan,) * 18
 def measure(formula: Reduced, seed: int) -> Measured:
     budget = affordable(formula, STEPS)
     search = cdcl.new_search(formula.clauses, formula.variables, budget)
-    counts, sizes = [], [0.0]
+    counts, sizes = list[float](), [0.0]
     before = search.counters.copy()
     while before[cdcl.STEPS] < budget:
         result = cdcl.advance(search, before[cdcl.DECISIONS] + WINDOW, budget)

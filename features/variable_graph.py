@@ -9,13 +9,14 @@ from satzilla.solvers.clauses import Rows, span
 from satzilla.solvers.native import kernel
 
 # A step reads one literal. All variables take the sum of the squared clause lengths; past the budget, a sample does.
-STEPS, STEPS_PER_LITERAL = 4_000_000, 12
+STEPS, STEPS_PER_LITERAL, MOST_STEPS = 4_000_000, 12, 30_000_000
+LEAST_SAMPLE = 4
 
 
 def measure(formula: Reduced, seed: int) -> Measured:
     count = formula.variables
-    budget = STEPS + STEPS_PER_LITERAL * len(formula.clauses.items)
-    wanted = count * budget // int(np.square(formula.lengths, dtype=np.int64).sum())
+    budget = min(STEPS + STEPS_PER_LITERAL * len(formula.clauses.items), MOST_STEPS)
+    wanted = max(count * budget // int(np.square(formula.lengths, dtype=np.int64).sum()), LEAST_SAMPLE)
     chosen = 1 + (np.arange(count) if wanted >= count else np.sort(spread(count, wanted, seed)))
     degrees = np.empty(len(chosen))
     _count_neighbours(formula.clauses, formula.occurrences, chosen, np.zeros(count + 1, np.int32), degrees)

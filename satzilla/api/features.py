@@ -90,7 +90,7 @@ def compute_features(
     if not rows:
         raise errors[-1] if errors else InputError("no CNF file was given")
     return Features(
-        tuple(rows),
+        tuple(os.fsencode(name).decode(errors="backslashreplace") for name in rows),
         tuple(name for group in chosen for name in GROUPS[group].features),
         np.array([np.concatenate([result.values for result in row]) for row in rows.values()]),
         chosen,

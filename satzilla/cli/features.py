@@ -49,5 +49,7 @@ def _check_output(output: Path, paths: tuple[str, ...]) -> None:
     """Before the work, so that neither it nor an input is lost."""
     if not output.parent.is_dir():
         raise InputError("no such folder", output.parent)
+    if output.exists() and not output.is_file():
+        raise InputError("not a regular file; without -o the table goes to standard output", output)
     if output.name.lower().endswith(SUFFIXES) or output.resolve() in {Path(path).resolve() for path in paths}:
         raise InputError("-o names a formula or a list of them, which the table would overwrite", output)

@@ -1,5 +1,7 @@
 import csv
 import io
+import os
+import sys
 
 import arff
 import numpy as np
@@ -67,6 +69,16 @@ def test_the_output_is_checked_before_the_work(folder, capsys):
     assert (folder / "a.cnf").read_text() == dimacs(FORMULAS["a.cnf"])
     assert main(["features", str(folder), "-o", str(folder / "nowhere" / "out.csv")]) == 1
     assert "nowhere: no such folder" in capsys.readouterr().err
+    os.mkfifo(folder / "pipe")
+    assert main(["features", str(folder / "a.cnf"), "-o", str(folder / "pipe")]) == 1
+    assert (folder / "pipe").is_fifo()
+
+
+@pytest.mark.skipif(sys.platform == "darwin", reason="its file names are always Unicode")
+def test_a_file_name_that_is_not_utf8(tmp_path):
+    (tmp_path / os.fsdecode(b"caf\xe9.cnf")).write_text(dimacs([[1, 2]]))
+    assert main(["features", str(tmp_path), "--groups", "size", "-o", str(tmp_path / "out.csv")]) == 0
+    assert "caf\\xe9.cnf,2,1" in (tmp_path / "out.csv").read_text()
 
 
 def test_the_python_call(folder):
