@@ -5,6 +5,7 @@ if ! cat requirements.lock pyproject.toml | cmp -s - .venv/installed; then
     .venv/bin/pip install --quiet --disable-pip-version-check uv >&2
     .venv/bin/uv pip install --quiet --python .venv/bin/python -r requirements.lock >&2
     .venv/bin/uv pip install --quiet --python .venv/bin/python --no-deps --no-build-isolation --editable . >&2
+    .venv/bin/python -m compileall -q satzilla solvers features hydra
     cat requirements.lock pyproject.toml > .venv/installed
 fi
 export PATH="$PWD/.venv/bin:$PATH"

@@ -1,6 +1,5 @@
 """A CNF formula as two flat arrays."""
 
-import hashlib
 import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -66,6 +65,8 @@ class Formula:
     @cached_property
     def digest(self) -> str:
         """Identifies the clauses, whatever the file's name, comments, layout or compression."""
+        import hashlib  # loads OpenSSL, which `solve` can often do without
+
         content = hashlib.sha256(self.clause_count.to_bytes(8))
         content.update(self.offsets.data)
         content.update(self.literals.data)

@@ -1,6 +1,5 @@
 """A solver's parameters, declared once: help text, validation and search spaces all read this table."""
 
-import difflib
 import math
 import operator
 from collections.abc import Iterable, Mapping, Sequence
@@ -101,6 +100,8 @@ def active_settings(table: Sequence[Parameter], settings: Settings) -> dict[str,
 
 def unknown_name(kind: str, name: str, known: Iterable[str]) -> str:
     """A message for a misspelt name, with the likely one."""
+    import difflib
+
     names = list(known)
     if close := difflib.get_close_matches(name.lower(), names, n=1):
         return f"unknown {kind} {name!r}; did you mean {close[0]!r}?"

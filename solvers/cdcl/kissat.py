@@ -6,6 +6,7 @@ from satzilla.solvers.base import Answer, Engine, Task
 from satzilla.solvers.cdcl import library
 from satzilla.solvers.cdcl.kissat_options import OPTIONS
 from satzilla.solvers.cdcl.library import BOOL, HANDLE, INT, TEXT, function
+from satzilla.solvers.formula import Formula
 
 
 class _File(ctypes.Structure):
@@ -28,14 +29,18 @@ def new_solver(task: Task) -> int:
     return solver
 
 
+def load(solver: int, formula: Formula) -> None:
+    function("kissat_reserve", None, HANDLE, INT)(solver, formula.variables)
+    library.load("kissat_add", solver, formula)
+
+
 def search(task: Task) -> Answer:
     solver = new_solver(task)
     if task.proof:
         path = task.proof.encode(errors="surrogateescape")
         proof = _File(function("fopen", ctypes.c_void_p, TEXT, TEXT)(path, b"w"), path=path)
         function("kissat_init_proof", None, HANDLE, ctypes.c_void_p, BOOL)(solver, ctypes.addressof(proof), False)
-    function("kissat_reserve", None, HANDLE, INT)(solver, task.formula.variables)
-    library.load("kissat_add", solver, task.formula)
+    load(solver, task.formula)
     status = function("kissat_solve", INT, HANDLE)(solver)
     if task.proof:
         function("kissat_release_proof", None, HANDLE)(solver)

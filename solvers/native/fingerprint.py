@@ -1,6 +1,5 @@
 """A hash of what a function does: its bytecode, and the functions and constants of this package that it reaches."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -10,6 +9,8 @@ import numpy as np
 
 def fingerprint(function: Callable[..., Any]) -> str:
     """Changes with any edit that can change the function's result, in any file, but not with comments or layout."""
+    import hashlib  # loads OpenSSL, which `solve` can often do without
+
     return hashlib.sha256("\n".join(_describe(function, set())).encode()).hexdigest()[:24]
 
 
