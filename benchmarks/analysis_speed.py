@@ -47,15 +47,16 @@ def measure(case: str, arguments: list[object]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("aslib", type=Path)
-    parser.add_argument("cases", nargs="*", help="tables, page, large, stages or retrain; by default all")
+    parser.add_argument("cases", nargs="*", help="tables, page, stages, retrain or large; by default all")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         cases = {
             "tables": lambda: [given.aslib / "SAT20-MAIN"],
             "page": lambda: [given.aslib / "SAT20-MAIN", "--html", Path(scratch, "report.html")],
-            "large": lambda: ["--runtimes", large_table(Path(scratch, "runs.csv")), "--cutoff", CUTOFF],
             "stages": lambda: [given.aslib / "SAT11-HAND", "--stages"],
             "retrain": lambda: [given.aslib / "SAT11-HAND", "--retrain"],
+            # Last, because a child's peak memory starts at its parent's.
+            "large": lambda: ["--runtimes", large_table(Path(scratch, "runs.csv")), "--cutoff", CUTOFF],
         }
         for case in given.cases or cases:
             measure(case, cases[case]())
