@@ -28,7 +28,7 @@ def _search(task: Task) -> Answer:
 
 
 def _find_model(problem: Problem, settings: Settings, seed: int) -> np.ndarray:
-    rules, odds = rules_for(settings, problem.mean_length), start_odds(problem, str(settings["start"]))
+    rules, odds = rules_for(settings, problem), start_odds(problem, str(settings["start"]))
     memory = Memory.blank(problem.variables, problem.longest_clause, seeded(seed))
     restarts = settings["restart"] == "on"
     if can_walk(problem, rules) and not restarts:

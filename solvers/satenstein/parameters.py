@@ -76,8 +76,8 @@ PARAMETERS = (
     _number("adaptive_phi", 0.2, 0.01, 0.5, "size of an adjustment", when(adaptive="on")),
     _number("noise", 0.5, 0, 1, "chance of not taking the greedy pick", when(adaptive="off", step="clause")),
     _number("tabu", 0, 0, 50, "steps for which a flipped variable is barred", _WALKSAT),
-    _number("vw_smoothing", 0.01, 1e-6, 1, "how fast VW2 forgets old flips", when(heuristic="vw2")),
-    _number("vw_influence", 0.01, 1e-7, 1, "breaks that one unit of VW2 weight is worth", when(heuristic="vw2")),
+    _number("vw_smoothing", 0.1, 1e-6, 1, "how fast VW2 forgets old flips", when(heuristic="vw2")),
+    _number("vw_influence", 0.05, 1e-4, 100, "cost of a VW2 weight equal to the variable count", when(heuristic="vw2")),
 
     _choice("probsat_shape", ("auto", "polynomial", "exponential"),
             "how the chance falls with break; auto goes by clause length", when(heuristic="probsat")),

@@ -8,8 +8,7 @@ PRESETS: dict[str, Settings] = {
     # Novelty+ with adaptive noise: plain Novelty can cycle for ever, and no one noise suits all formulas.
     "novelty": {"heuristic": "novelty", "diversify": "random", "adaptive": "on"},
     "g2wsat": {"heuristic": "novelty", "promising": "best", "diversify": "oldest", "diversify_probability": 0.05},
-    # With UBCSAT's constants, which are the table's, the weights drown the breaks on all but tiny formulas.
-    "vw2": {"heuristic": "vw2", "vw_smoothing": 0.1, "vw_influence": 1e-4, "noise": 0.4},
+    "vw2": {"heuristic": "vw2", "noise": 0.4},
     "saps": {"step": "saps", "ties": "random"},
     "paws": {"step": "paws", "ties": "random"},
     "ddfw": {"step": "ddfw", "ties": "random", "flat_probability": 0.0},
@@ -27,7 +26,7 @@ PRESETS: dict[str, Settings] = {
         "heuristic": "captainjack",
         "promising": "best",
         **{f"jack_{length}_{step}": 0.0 for length in JACK_LENGTHS for step in ("greedy", "diverse")},
-        **{f"jack_{length}_mixed_max": 0.1 for length in JACK_LENGTHS},
+        **{f"jack_{length}_mixed_max": 0.3 for length in JACK_LENGTHS},
         **{f"jack_{name}": 0.0 for name in JACK_GREEDY | JACK_DIVERSE},
         "jack_sparrow_score": 10.0,
         "jack_sparrow_age": 10.0,

@@ -46,7 +46,7 @@ def probe(
     if algorithm == "gsat":
         settings["walk_probability"] = 0.0
     state, memory = Scores.blank(problem), Memory.blank(variables, problem.longest_clause, seeded(seed))
-    rules, log = rules_for(settings, problem.mean_length), np.zeros((runs, 5), np.int64)
+    rules, log = rules_for(settings, problem), np.zeros((runs, 5), np.int64)
     count = climb(problem, state, memory, rules, start_odds(problem, "random"), Limits(steps, stall, work), log)
     solved = state.counters[FALSE_COUNT] == 0
     if count > 1 and not solved and state.counters[WORK] >= work:

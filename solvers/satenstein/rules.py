@@ -6,6 +6,7 @@ import numpy as np
 
 from satzilla.solvers.parameters import Settings
 from satzilla.solvers.satenstein import parameters as table
+from satzilla.solvers.satenstein.problem import Problem
 
 FINE_UNIT = 2**20  # the weights of SAPS and DDFW are fixed-point, so that scores never drift
 LOWEST_SCORE = -10  # Sparrow tells no lower scores apart
@@ -20,6 +21,8 @@ _BY_LENGTH = (
     (5.1, 6.5, 100_000.0, 0.83),
     (5.4, 6.5, 100_000.0, 0.83),
 )
+# Encodings with many binary clauses need a greedier probSAT than random 3-SAT does.
+_BINARY_LENGTH, _BINARY_CB = 2.8, 3.3
 
 
 class Rules(NamedTuple):
@@ -61,28 +64,33 @@ class Rules(NamedTuple):
     jack: np.ndarray  # the values of the `jack_` parameters, in the table's order
 
 
-def rules_for(settings: Settings, mean_length: float) -> Rules:
+def rules_for(settings: Settings, problem: Problem) -> Rules:
     """From a value for every parameter."""
-    given: dict[str, Any] = {**settings, **_automatic(settings, min(max(round(mean_length), 3), 7))}
+    given: dict[str, Any] = {**settings, **_automatic(settings, problem.mean_length)}
     if given["heuristic"] != "probsat":
         chances = given["sparrow_c1"] ** -_BREAKS[: 1 - LOWEST_SCORE]
     elif given["probsat_shape"] == "polynomial":
         chances = (given["probsat_eps"] + _BREAKS) ** -given["probsat_cb"]
     else:
         chances = given["probsat_cb"] ** -_BREAKS
-    numbers = {name: choices.index(given[name]) if choices else kind(given[name]) for name, choices, kind in _KINDS}
+    numbers: dict[str, Any] = {
+        name: choices.index(given[name]) if choices else kind(given[name]) for name, choices, kind in _KINDS
+    }
+    numbers["vw_influence"] /= problem.variables  # the weights differ by about the time between a variable's flips
     numbers["ties"] = table.PREFERENCES.index(given["ties"])
     numbers["unit"] = FINE_UNIT if given["step"] in ("saps", "ddfw") else 1
     numbers["threshold"] = FINE_UNIT // 10 if given["step"] == "saps" else 0
     jack = np.array([value for name, value in numbers.items() if name.startswith("jack_")])
     whole_chances = np.ceil(chances / chances[0] * 2.0**37).astype(np.int64)
-    fields: dict[str, Any] = {**numbers, "chances": chances, "whole_chances": whole_chances, "jack": jack}
+    fields: dict[str, Any] = numbers | {"chances": chances, "whole_chances": whole_chances, "jack": jack}
     return Rules(*(fields[name] for name in Rules._fields))
 
 
-def _automatic(settings: Settings, length: int) -> dict[str, Any]:
+def _automatic(settings: Settings, mean_length: float) -> dict[str, Any]:
+    length = min(max(round(mean_length), 3), 7)
     chosen: dict[str, Any] = {}
     cb, c1, c3, smoothing = _BY_LENGTH[length - 3]
+    cb = _BINARY_CB if mean_length < _BINARY_LENGTH else cb
     if settings["probsat_shape"] == "auto":
         chosen |= {
             "probsat_shape": "polynomial" if length == 3 else "exponential",

@@ -48,15 +48,11 @@ def can_walk(problem: Problem, rules: Rules) -> bool:
 
 
 def start_walk(problem: Problem, odds: np.ndarray, rng: np.ndarray) -> Walk:
-    base, tallies = problem.variables + 1, _tally_count(problem)
-    one_pass = tallies <= _FEW_TALLIES and len(problem.literals) <= _FEW_OCCURRENCES * 2 * base
-    room = problem.clause_count + 1
-    state = Walk(
-        np.zeros(base, bool),
-        *(np.zeros(size, np.uint32) for size in (room, tallies if one_pass else 2 * base, room, room)),
-        np.zeros(3, np.int64),
-        one_pass,
-    )
+    base, tally_count = problem.variables + 1, _tally_count(problem)
+    one_pass = tally_count <= _FEW_TALLIES and len(problem.literals) <= _FEW_OCCURRENCES * 2 * base
+    words, listed, touched = (np.zeros(problem.clause_count + 1, np.uint32) for _ in range(3))
+    tallies = np.zeros(tally_count if one_pass else 2 * base, np.uint32)
+    state = Walk(np.zeros(base, bool), words, tallies, listed, touched, np.zeros(3, np.int64), one_pass)
     assign_at_random(state.values, odds, rng)
     _count(problem, state)
     return state
@@ -130,12 +126,12 @@ def _extent(problem: Problem, clause: int, width: int) -> tuple[int, int]:
     """Where the clause starts, and its size. `width` is the size of every clause, or 0 if they differ."""
     if width:
         return clause * width, width
-    start = np.int64(problem.clause_starts[clause])
-    return start, problem.clause_starts[clause + 1] - start
+    start = problem.clause_starts[clause]
+    return start, int(np.int64(problem.clause_starts[clause + 1] - start))
 
 
 @inlined
-def _peek(problem: Problem, state: Walk, breaks: np.ndarray, clause: int, width: int) -> int:
+def _peek(problem: Problem, state: Walk, breaks: np.ndarray, clause: int, width: int) -> np.int64:
     """Bring into the cache what a step on this clause reads first. The result only keeps the loads alive."""
     start, size = _extent(problem, clause, width)
     total = np.int64(state.words[clause])
@@ -158,7 +154,7 @@ def _flip_in_one_pass(
         word = np.uint64(state.words[clause])
         state.words[clause] = word + half + half
         state.tallies[word >> _ONE] -= 1
-        made += word <= _ONE
+        made += int(word <= _ONE)
         index += _ONE
         if index >= end:
             break

@@ -32,7 +32,7 @@ def rows(clauses):
 def parts(clauses, settings, seed):
     problem = Problem.of(rows(clauses), VARIABLES)
     memory = Memory.blank(VARIABLES, problem.longest_clause, seeded(seed))
-    return problem, memory, rules_for(DEFAULTS | settings, problem.mean_length)
+    return problem, memory, rules_for(DEFAULTS | settings, problem)
 
 
 def climbed(clauses, settings, steps, seed=0):
