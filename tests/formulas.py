@@ -3,6 +3,11 @@
 import itertools
 import random
 
+from pysat.solvers import Cadical195
+
+from satzilla.solvers.base import Outcome
+from satzilla.solvers.formula import Formula
+
 
 def random_ksat(variables, clauses, k=3, seed=0):
     rng = random.Random(seed)
@@ -66,6 +71,37 @@ def shuffled(clauses, seed=0):
     names = [0, *_random_clause(rng, variables, variables)]
     renamed = [[names[literal] if literal > 0 else -names[-literal] for literal in clause] for clause in clauses]
     return [rng.sample(clause, len(clause)) for clause in rng.sample(renamed, len(renamed))]
+
+
+def near_misses(clauses, count):
+    """Shuffled copies that each lack one clause."""
+    for seed, index in enumerate(random.Random(0).sample(range(len(clauses)), min(count, len(clauses)))):
+        yield shuffled(clauses[:index] + clauses[index + 1 :], seed)
+
+
+def untidy(clauses, seed=0):
+    """The same problem with repeated literals and clauses, tautologies, unused variables and false literals."""
+    rng = random.Random(seed)
+    spread = [[2 * literal for literal in clause] for clause in clauses]
+    spread += rng.choices(spread, k=len(spread) // 3)
+    spread += [[*clause, -clause[0]] for clause in rng.choices(spread, k=len(spread) // 10)]
+    return shuffled([[-1], *(clause + rng.choice([[], [], [1], clause[:1]]) for clause in spread)], seed)
+
+
+def checked_answer(solver, clauses, known=None):
+    """The solver's outcome, once its model is checked, or its refutation against `known` or else CaDiCaL."""
+    formula = Formula.from_clauses(clauses)
+    answer = solver.search(formula)
+    if answer.outcome == Outcome.SAT:
+        assert formula.is_satisfied_by(answer.model)
+    elif answer.outcome == Outcome.UNSAT and known:
+        assert known == Outcome.UNSAT
+    elif answer.outcome == Outcome.UNSAT:
+        with Cadical195(clauses) as peer:
+            assert not peer.solve()
+    else:
+        assert (answer.outcome, solver.engine.complete) == (Outcome.UNKNOWN, False)
+    return answer.outcome
 
 
 def dimacs(clauses):
