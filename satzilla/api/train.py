@@ -50,7 +50,7 @@ def train(
     if output is not None:
         check_output(output)
     scenario = load_scenario(source, cheap=not all_runs, budget=budget and RUN_SHARE * budget, progress=progress)
-    _check_solved(scenario)
+    check_solved(scenario)
     progress("fitting", 0, 0)
     portfolio = portfolio_of(estimator.fit(scenario).policy_, scenario, selector)
     if output is not None:
@@ -85,7 +85,7 @@ def check_output(output: StrPath) -> None:
                 raise InputError("this file exists and is not a portfolio, so it is not overwritten", output)
 
 
-def _check_solved(scenario: Scenario) -> None:
+def check_solved(scenario: Scenario) -> None:
     solved, instances = int(scenario.solvable.sum()), len(scenario.instances)
     advice = "give it a larger --budget, or raise --cutoff" if scenario.capped.all(axis=1).any() else "raise --cutoff"
     if not solved:
