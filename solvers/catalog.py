@@ -22,10 +22,22 @@ ENGINES = {
     "counting": "reasoning.counting:ENGINE",
     "satenstein": "satenstein:ENGINE",
 }
-PRESETS = ("walksat", "novelty", "g2wsat", "vw2", "saps", "paws", "gnovelty+", "sparrow", "probsat", "captainjack")
+PRESETS = (
+    "walksat",
+    "novelty",
+    "g2wsat",
+    "vw2",
+    "saps",
+    "paws",
+    "gnovelty+",
+    "sparrow",
+    "probsat",
+    "captainjack",
+    "ddfw",
+)
 BUILT_IN = (*ENGINES, *PRESETS)
 # What `train` runs unless it is told otherwise.
-DEFAULT_SOLVERS = (*(name for name in ENGINES if name != "satenstein"), "probsat", "sparrow")
+DEFAULT_SOLVERS = (*(name for name in ENGINES if name != "satenstein"), "probsat", "gnovelty+", "ddfw")
 
 Definition = Mapping[str, Any]  # a solver as JSON: {"engine": name, "settings": {...}}, and "external": true if it is
 
