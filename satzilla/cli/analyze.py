@@ -11,6 +11,7 @@ from satzilla.analysis.defaults import FAST_SELECTOR, SIMILARITY, TITLES
 from satzilla.cli import options
 
 if TYPE_CHECKING:
+    from satzilla.analysis.results import Analysis
     from satzilla.analysis.summary import Table
 
 _OVERVIEW_ROWS = 12  # of each table but the solvers'
@@ -44,7 +45,6 @@ def command(
     as_json: bool, as_csv: bool, as_latex: bool, table: str | None, html: str | None, figures: str | None, **asked: Any
 ) -> None:
     """Show what each solver contributes to a portfolio."""
-    from satzilla.analysis import exports, summary
     from satzilla.api.analyze import analyze
     from satzilla.cli.progress import progress_bar
 
@@ -52,6 +52,22 @@ def command(
         raise click.UsageError("choose one of --json, --csv and --latex; --json holds every table")
     with progress_bar() as progress:
         analysis = analyze(**asked, progress=progress)
+    try:
+        _show(analysis, as_json, as_csv, as_latex, table)
+    finally:  # a closed pipe must not cost the files, nor a bad path the printed results
+        if html:
+            from satzilla.analysis.page import write_page
+
+            write_page(analysis, html)
+        if figures:
+            from satzilla.analysis.figures import write_figures
+
+            write_figures(analysis, figures)
+
+
+def _show(analysis: "Analysis", as_json: bool, as_csv: bool, as_latex: bool, table: str | None) -> None:
+    from satzilla.analysis import exports, summary
+
     if as_json:
         click.echo(json.dumps(summary.as_dict(analysis), indent=1))
     elif as_csv or as_latex:
@@ -63,14 +79,6 @@ def command(
         for each in shown:
             if table or each.name not in _DETAILS:
                 _print(each, None if table or each.name == "solvers" else _OVERVIEW_ROWS)
-    if html:
-        from satzilla.analysis.page import write_page
-
-        write_page(analysis, html)
-    if figures:
-        from satzilla.analysis.figures import write_figures
-
-        write_figures(analysis, figures)
 
 
 def _print(table: "Table", limit: int | None) -> None:
