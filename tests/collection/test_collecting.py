@@ -103,9 +103,9 @@ def test_a_bad_file_or_output_stops_training_before_any_run(tmp_path, source):
 
 
 def test_a_budget_ends_a_run_that_would_take_hours(tmp_path, source):
-    cnf(tmp_path / "set/hard.cnf", pigeonhole(16))
-    scenario = load_scenario(replace(source, solvers="minisat", cutoff=9000), features=False, budget=3)
-    assert (scenario.stopped_at < 3).all()
+    source = replace(source, paths=cnf(tmp_path / "hard.cnf", pigeonhole(16)))
+    scenario = load_scenario(replace(source, solvers="minisat", cutoff=9000), features=False, budget=2)
+    assert (scenario.stopped_at < 2).all()
     assert scenario.capped.any()
 
 
