@@ -18,7 +18,7 @@ from satzilla.solvers.errors import InputError
 from satzilla.solvers.files import StrPath, write_atomically
 
 VERSION = 1
-_MAGIC = b"satzilla-portfolio"
+MAGIC = b"satzilla-portfolio"
 _ALIGNMENT = 8
 _DTYPES = ("|u1", "<u2", "<i4", "<i8", "<f4", "<f8")
 # The only classes that a file can name, with their modules, which are imported when a file needs them.
@@ -26,7 +26,7 @@ _RECORDS = {
     "Slot": "schedule",
     "Policy": "policy.policy",
     "Forest": "policy.trees",
-    "Runs": "policy.greedy",
+    "Runs": "policy.planning",
     "Neighbours": "policy.neighbours",
     "TreeSums": "policy.ensembles",
     "PairwiseVotes": "policy.ensembles",
@@ -54,14 +54,14 @@ class Portfolio(NamedTuple):
         }
         text = json.dumps(header, default=lambda v: v.item() if isinstance(v, np.generic) else dict(v)).encode()
         body = text + b" " * (-(len(text) + 1) % _ALIGNMENT) + b"\n" + arrays
-        write_atomically(path, b"%s %d %08x\n" % (_MAGIC, VERSION, zlib.crc32(body)) + body)
+        write_atomically(path, b"%s %d %08x\n" % (MAGIC, VERSION, zlib.crc32(body)) + body)
 
     @classmethod
     def load(cls, path: StrPath) -> "Portfolio":
         """Read and check a file. No code in it is run."""
         try:
             with Path(path).open("rb", buffering=0) as file:
-                first = re.match(_MAGIC + rb" (\d{1,9})\b ?(\w*)\r?\n?", start := file.read(64))
+                first = re.match(MAGIC + rb" (\d{1,9})\b ?(\w*)\r?\n?", start := file.read(64))
                 if first is None:
                     raise InputError("not a portfolio file; `satzilla train` writes one", path)
                 body = start[first.end() :] + file.read()

@@ -1,13 +1,12 @@
 """A policy's schedules for the instances of a scenario."""
 
-import math
-
 import numpy as np
 
 from satzilla.policy.policy import Policy
 from satzilla.scenario import Scenario
 from satzilla.schedule import Replay, Schedule
 from satzilla.solvers.errors import InputError
+from satzilla.solvers.files import StrPath
 
 
 def schedules_for(policy: Policy, scenario: Scenario) -> list[Schedule]:
@@ -39,19 +38,12 @@ def schedules_for(policy: Policy, scenario: Scenario) -> list[Schedule]:
     ]
 
 
-def schedules_from_values(policy: Policy, values: np.ndarray, timeout: float | None) -> list[Schedule]:
-    """Schedules for rows of `policy.feature_names` that are already known, which leaves presolvers no use."""
-    rows = len(values)
-    plans = policy.plans(values, np.zeros(rows, bool), timeout, np.zeros(rows), np.zeros((rows, len(policy.solvers))))
-    return [Schedule((), (), plan.slots, plan.reserves, math.inf, plan.is_backup) for plan in plans]
-
-
-def positions(wanted: tuple[str, ...], present: tuple[str, ...], what: str) -> np.ndarray:
+def positions(wanted: tuple[str, ...], present: tuple[str, ...], what: str, file: StrPath | None = None) -> np.ndarray:
     """Where each name that a portfolio needs stands among those present."""
     index = {name: position for position, name in enumerate(present)}
     if missing := [name for name in wanted if name not in index]:
         more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
-        raise InputError(f"the portfolio needs the {what} {missing[0]!r}{more}, which the data lacks")
+        raise InputError(f"the portfolio needs the {what} {missing[0]!r}{more}, which the data lacks", file)
     return np.array([index[name] for name in wanted], int)
 
 

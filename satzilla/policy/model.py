@@ -10,8 +10,7 @@ Turns = list[tuple[int, float]]  # (solver's index, seconds)
 class Situation(NamedTuple):
     """Where a batch of instances stands once its features are known."""
 
-    horizon: float  # seconds from the start that the turns should fill
-    left: np.ndarray  # seconds of the horizon that remain, by instance
+    left: np.ndarray  # seconds that the turns should fill, by instance
     spent: np.ndarray  # seconds so far, by instance and solver
     resumes: bool
 

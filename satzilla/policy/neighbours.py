@@ -2,15 +2,18 @@
 
 import numpy as np
 
-from satzilla.policy.greedy import LENGTHS, Runs, expected_costs, greedy_turns
 from satzilla.policy.model import Model, Situation, Turns, require, require_indices, require_numbers
-from satzilla.policy.trees import Forest
+from satzilla.policy.planning import Runs, plan_turns
+from satzilla.policy.trees import Forest, ranked
+
+SAMPLE = 128  # examples behind one schedule
+STRANGER_SHARE = 0.75  # of the time goes to the general solver on an instance unlike any example
 
 
 class Neighbours(Model):
     """Without a cutoff there are no `runs`, and `costs` holds qualities."""
 
-    UNIT = "expected cost"
+    UNIT = "expected PAR10"
     READS_GAPS = True
 
     forest: Forest
@@ -19,50 +22,66 @@ class Neighbours(Model):
     prior: float  # the share of the weight that all examples get alike
     costs: np.ndarray  # by solver and example
     runs: Runs | None
+    ranks: np.ndarray  # of the examples' features
+    strange: tuple[float, float]  # between these distances from the nearest example, an instance becomes a stranger
 
-    def weights(self, leaves: np.ndarray, own: np.ndarray | None = None) -> np.ndarray:
-        """Each example's weight, for each row of leaves (-1 to skip a tree). `own` is an example to leave out."""
-        examples = self.costs.shape[1]
-        rows, trees = np.nonzero(leaves >= 0)
-        first = self.starts[leaves[rows, trees]].astype(np.int64)
-        sizes = self.starts[leaves[rows, trees] + 1] - first
-        positions = np.arange(sizes.sum()) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)
-        cells = np.repeat(rows * examples, sizes) + self.members[positions]
-        shares = np.repeat(1 / np.maximum(sizes - (own is not None), 1), sizes)
-        near = np.bincount(cells, shares, len(leaves) * examples).reshape(len(leaves), examples).astype(np.float32)
-        if own is not None:
-            near[np.arange(len(own)), own] = 0
-        weights = near * ((1 - self.prior) / np.maximum(near.sum(axis=1, keepdims=True), 1e-9)) + self.prior / examples
-        if own is not None:
-            weights[np.arange(len(own)), own] = 0
-        return weights
+    def weights(self, leaves: np.ndarray, without: int | None = None) -> np.ndarray:
+        """Each example's weight for an instance in these leaves. `without` leaves out one that is in them all."""
+        examples, first = self.costs.shape[1], self.starts[leaves].astype(np.int64)
+        sizes = self.starts[leaves + 1] - first
+        members = self.members[np.arange(sizes.sum()) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)]
+        near = np.bincount(members, np.repeat(1 / np.maximum(sizes - (without is not None), 1), sizes), examples)
+        counted = np.arange(examples) != without
+        return counted * (near * ((1 - self.prior) / max(near @ counted, 1e-9)) + self.prior / examples)
 
     def predict(self, values: np.ndarray) -> np.ndarray:
-        return self.weights(self.forest.leaves(values)) @ self.costs.T
+        return np.array([self.costs @ self.weights(leaves) for leaves in self.forest.leaves(values)])
 
     def advise(self, values: np.ndarray, situation: Situation) -> tuple[np.ndarray, list[Turns] | None]:
-        return self.advise_like(self.weights(self.forest.leaves(values)), situation)
+        weights = np.array([self.weights(leaves) for leaves in self.forest.leaves(values)])
+        distances = np.array([distances_to(self.ranks, row).min() for row in ranked(values, self.forest.edges)])
+        return self.advise_like(weights, distances, situation)
 
-    def advise_like(self, weights: np.ndarray, situation: Situation) -> tuple[np.ndarray, list[Turns] | None]:
-        """`advise`, given the examples' weights."""
+    def advise_like(
+        self, weights: np.ndarray, distances: np.ndarray, situation: Situation
+    ) -> tuple[np.ndarray, list[Turns] | None]:
+        """`advise`, given for each instance the examples' weights and the distance to the nearest."""
         if self.runs is None:
             return weights @ self.costs.T, None
-        survival = self.runs.survival(LENGTHS * situation.horizon)
-        turns = greedy_turns(self.runs, survival, weights, situation)
-        return weights @ expected_costs(survival, situation.horizon).T, turns
+        turns, reserved = [], np.interp(distances, self.strange, (0, STRANGER_SHARE))
+        for row, left, spent, general in zip(weights, situation.left, situation.spent, reserved, strict=True):
+            examples, shares = sampled(row, SAMPLE)
+            turns.append(plan_turns(self.runs.among(examples), shares, left, spent, situation.resumes, general))
+        return weights @ self.costs.T, turns
 
     def team(self, values: np.ndarray) -> np.ndarray:
-        return cover(self.costs, self.weights(self.forest.leaves(values[None]))[0], len(self.costs))
+        return cover(self.costs, self.weights(self.forest.leaves(values[None])[0]), len(self.costs))
 
     def check(self, features: int, solvers: int) -> None:
+        examples = len(self.ranks)
+        require(examples and 0 < self.prior <= 1 and len(self.strange) == 2 and min(self.strange) >= 0, "settings")
         self.forest.check(features)
-        require_numbers(self.costs, solvers, self.costs.shape[-1])
-        require_indices(self.members, self.costs.shape[1], len(self.members))
+        require_indices(self.ranks, 256, examples, features)
+        require_numbers(self.costs, solvers, examples)
+        require_indices(self.members, examples, len(self.members))
         require_indices(self.starts, len(self.members) + 1, len(self.forest.left) + 1)
-        require((self.starts[1:] >= self.starts[:-1]).all() and 0 < self.prior <= 1, "neighbourhoods")
+        require((self.starts[1:] >= self.starts[:-1]).all(), "neighbourhoods")
         if self.runs is not None:
-            self.runs.check(solvers)
-            require(self.runs.log_times.shape == self.costs.shape, "recorded runs")
+            self.runs.check(solvers, examples)
+
+
+def distances_to(ranks: np.ndarray, row: np.ndarray) -> np.ndarray:
+    """The mean difference in rank between each example and one instance."""
+    return (np.maximum(ranks, row) - np.minimum(ranks, row)).sum(axis=1, dtype=np.int32) / len(row)
+
+
+def sampled(weights: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """Priority sampling (Duffield, Lund and Thorup, 2007): heavy examples stay, and a few light ones stand for all."""
+    if len(weights) <= size:
+        return np.arange(len(weights)), weights
+    priorities = weights / (np.arange(1, len(weights) + 1) * 0.6180339887498949 % 1)  # evenly spread, and repeatable
+    order = np.argpartition(-priorities, size)
+    return order[:size], np.maximum(weights[order[:size]], priorities[order[size]])
 
 
 def cover(costs: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:

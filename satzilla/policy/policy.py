@@ -44,7 +44,8 @@ class Policy(NamedTuple):
 
     @property
     def prediction_unit(self) -> str:
-        return self.model.UNIT if self.model else ""
+        """What the numbers in `Plan.predictions` are; less is always better."""
+        return "" if self.model is None else self.model.UNIT if self.cutoff else "predicted cost"
 
     def presolvers(self, timeout: float | None) -> tuple[Slot, ...]:
         """The slots before the features. They shrink with a short timeout, but a long one makes features no dearer."""
@@ -103,7 +104,7 @@ class Policy(NamedTuple):
         # Reading a large file can use up the horizon when the timeout is still far off.
         until = np.inf if timeout is None else timeout - elapsed
         left = np.maximum(np.minimum(np.maximum(horizon - elapsed, horizon / 2), until), 0)
-        return Situation(horizon, left, spent, self.resumes)
+        return Situation(left, spent, self.resumes)
 
     def follow(
         self, predictions: np.ndarray, turns: list[Turns] | None, timeout: float | None, elapsed: np.ndarray

@@ -1,95 +1,77 @@
 """The default selector."""
 
 import numpy as np
+from scipy.stats import rankdata
 
 from satzilla.policy import Policy
-from satzilla.policy.neighbours import Neighbours
-from satzilla.schedule import Replay, Slot
+from satzilla.policy.neighbours import Neighbours, distances_to
 from satzilla.selectors.base import Selector
+from satzilla.selectors.inner_validation import validated
+from satzilla.selectors.preparation import affordable_steps, presolvers
 from satzilla.selectors.static import static_policy
 from satzilla.selectors.training import Training
 from satzilla.selectors.trees import Grower, Growth, joined
 
-MAX_EXAMPLES = 4000  # planning takes time in proportion to them
+MAX_EXAMPLES = 10_000  # more are sampled down, which bounds the file's size and the time of a plan
+COMPONENTS = 8  # of a forest's targets
+IN_BAG = 0.8  # the share of the examples that shape a tree; all of them fill its leaves
 
 
 class Auto(Selector):
-    """A greedy schedule for each instance, from the blurred runs of the training instances that share its leaves."""
+    """A schedule for each instance, from the blurred runs of the training instances that share its leaves.
+
+    `prior` is the share of the weight that all training instances get alike. docs/selectors.md has the method.
+    """
 
     def __init__(
-        self,
-        trees: int = 200,
-        min_leaf: int = 2,
-        prior: float = 0.1,
-        blur: float = 0.4,
-        max_solvers: int = 20,
-        seed: int = 0,
+        self, trees: int = 300, min_leaf: int = 2, prior: float = 0.05, max_solvers: int = 24, seed: int = 0
     ) -> None:
         self.trees = trees
         self.min_leaf = min_leaf
         self.prior = prior
-        self.blur = blur
         self.max_solvers = max_solvers
         self.seed = seed
 
     def _learn(self, training: Training, rng: np.random.Generator) -> Policy:
         training = training.first_solvers(self.max_solvers)
-        if len(training.costs) > MAX_EXAMPLES:
-            training = training.rows(rng.choice(len(training.costs), MAX_EXAMPLES, replace=False))
+        training = training.rows(rng.permutation(len(training.costs))[:MAX_EXAMPLES])
         steps = affordable_steps(training)
         names, values = training.features(steps)
         if not names or len(training.scenario.solvers) == 1:
-            return static_policy(training, self.blur)
-        model = self._neighbours(training, values, rng)
-        return training.policy(steps=steps, feature_names=names, model=model, presolving=presolvers(training, steps))
+            return validated(training, static_policy(training))
+        model, unseen = self._neighbours(training, values, rng)
+        policy = training.policy(steps=steps, feature_names=names, model=model, presolving=presolvers(training, steps))
+        return validated(training, static_policy(training), policy, unseen)
 
-    def _neighbours(self, training: Training, values: np.ndarray, rng: np.random.Generator) -> Neighbours:
-        timed = training.scenario.cutoff is not None
-        targets = np.log(training.costs.clip(training.known.min())) if timed else training.costs
-        growth = Growth(max(1, values.shape[1] // 3), self.min_leaf, True)
-        forest, leaves = Grower(values, rng).grow(targets, np.ones((self.trees, len(values))), growth)
-        forest, _ = joined([forest])
-        members = (np.argsort(leaves.ravel(), kind="stable") % len(values)).astype(np.uint16)
-        starts = np.cumsum(np.bincount(leaves.ravel() + 1, minlength=len(forest.left) + 1), dtype=np.int32)
-        costs = np.ascontiguousarray(training.costs.T)
-        runs = training.runs(self.blur) if timed else None
-        return Neighbours(forest=forest, starts=starts, members=members, prior=self.prior, costs=costs, runs=runs)
-
-
-def affordable_steps(training: Training, share: float = 0.01) -> tuple[str, ...]:
-    """The cheapest feature step, and each that adds less than a share of what selection could save."""
-    scenario = training.scenario
-    if scenario.cutoff is None:
-        return scenario.with_requirements([step.name for step in scenario.steps])
-    stake = training.costs[:, 0].mean() - training.costs.min(axis=1).mean()
-
-    def price(steps: list[str]) -> float:
-        seconds = scenario.step_costs[:, training.step_columns(scenario.with_requirements(steps))].sum(axis=1)
-        return float(np.minimum(seconds, scenario.cutoff or np.inf).mean())
-
-    chosen: list[str] = []
-    for name in sorted((step.name for step in scenario.steps), key=lambda name: price([name])):
-        if not chosen or price([*chosen, name]) - price(chosen) <= share * stake:
-            chosen.append(name)
-    return scenario.with_requirements(chosen)
+    def _neighbours(
+        self, training: Training, values: np.ndarray, rng: np.random.Generator
+    ) -> tuple[Neighbours, np.ndarray]:
+        """The model, and each example's leaves in the trees that it did not shape (-1 in the others)."""
+        grower, views = Grower(values, rng), _views(training)
+        growth = Growth(max(3, values.shape[1] // 8), self.min_leaf, True)
+        in_bag = rng.random((len(views), -(-self.trees // len(views)), len(values))) < IN_BAG
+        forest = joined([grower.grow(view, bag, growth)[0] for view, bag in zip(views, in_bag, strict=True)])
+        leaves = forest.leaves(values)
+        nearest = [np.partition(distances_to(grower.ranks, row), 1)[1] for row in grower.ranks[:300]]
+        usual, rare = np.percentile(nearest, [90, 99])
+        model = Neighbours(
+            forest=forest,
+            starts=np.cumsum(np.bincount(leaves.ravel() + 1, minlength=len(forest.left) + 1), dtype=np.int32),
+            members=(np.argsort(leaves.ravel()) // leaves.shape[1]).astype(np.uint16),
+            prior=self.prior,
+            costs=np.ascontiguousarray(training.costs.T),
+            runs=None if training.scenario.cutoff is None else training.runs(),
+            ranks=grower.ranks,
+            strange=(float(usual), float(1.2 * rare + 1)),
+        )
+        return model, np.where(in_bag.reshape(-1, len(values)).T, -1, leaves)
 
 
-def presolvers(training: Training, steps: tuple[str, ...], most: int = 2) -> tuple[Slot, ...]:
-    """Short slots that save more feature time on the instances that they solve than they waste on the others."""
-    scenario = training.scenario
-    if scenario.cutoff is None:
-        return ()
-    features = np.minimum(scenario.step_costs[:, training.step_columns(steps)].sum(axis=1), scenario.cutoff)
-    best = scenario.runtimes.min(axis=1, keepdims=True).clip(max=scenario.cutoff)
-    lengths = scenario.cutoff * 2.0 ** np.arange(-12, -4, 0.5)
-    replay, slots = Replay(scenario), list[Slot]()
-    for _ in range(most):
-        times, saved = scenario.runtimes[replay.running], (features[:, None] + best)[replay.running]
-        gains = np.array([np.where(times <= t, saved - times, -2 * t).sum(axis=0) for t in lengths])
-        gains[:, [scenario.solvers.index(slot.solver) for slot in slots]] = 0
-        length, solver = np.unravel_index(gains.argmax(), gains.shape)
-        if gains[length, solver] <= 0.02 * features.sum():
-            break
-        slots.append(Slot(scenario.solvers[solver], float(lengths[length])))
-        replay.run_slots(slots[-1:])
-    return tuple(slots)
+def _views(training: Training) -> list[np.ndarray]:
+    """Targets, one for each forest: the solvers' ranks on an instance, their log costs, and those minus their mean."""
+    costs, cutoff = training.costs, training.scenario.cutoff
+    if cutoff is not None:
+        costs = np.log(np.maximum(costs, 1e-3 * cutoff))
+    views = (rankdata(training.costs, axis=1), costs - costs.mean(axis=1, keepdims=True), costs)
+    centred = (view - view.mean(axis=0) for view in views)
+    return [view @ np.linalg.svd(view, full_matrices=False)[2][:COMPONENTS].T for view in centred]

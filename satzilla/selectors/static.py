@@ -3,11 +3,13 @@
 import numpy as np
 
 from satzilla.policy import Policy
-from satzilla.policy.greedy import LENGTHS, greedy_turns
-from satzilla.policy.model import Situation
+from satzilla.policy.neighbours import sampled
+from satzilla.policy.planning import plan_turns
 from satzilla.schedule import Slot
 from satzilla.selectors.base import Selector
 from satzilla.selectors.training import Training
+
+SAMPLE = 2000  # instances behind a static schedule
 
 
 class SingleBest(Selector):
@@ -18,22 +20,16 @@ class SingleBest(Selector):
 
 
 class StaticSchedule(Selector):
-    """One greedy schedule for all instances, on runtimes blurred by `blur` in log time."""
-
-    def __init__(self, blur: float = 0.3, seed: int = 0) -> None:
-        self.blur = blur
-        self.seed = seed
+    """One schedule for all instances."""
 
     def _learn(self, training: Training, rng: np.random.Generator) -> Policy:
-        return static_policy(training, self.blur)
+        return static_policy(training)
 
 
-def static_policy(training: Training, blur: float) -> Policy:
-    scenario = training.scenario
-    if scenario.cutoff is None:
+def static_policy(training: Training) -> Policy:
+    scenario, (rows, solvers) = training.scenario, training.costs.shape
+    if scenario.cutoff is None or not training.solved.any():
         return training.policy()
-    runs, (rows, solvers) = training.runs(blur), training.costs.shape
-    situation = Situation(scenario.cutoff, np.array([scenario.cutoff]), np.zeros((1, solvers)), scenario.resumes)
-    (turns,) = greedy_turns(runs, runs.survival(LENGTHS * scenario.cutoff), np.ones((1, rows)), situation)
-    slots = tuple(Slot(scenario.solvers[solver], float(seconds)) for solver, seconds in turns)
-    return training.policy(backup=slots) if slots else training.policy()
+    examples, weights = sampled(np.ones(rows), SAMPLE)
+    turns = plan_turns(training.runs().among(examples), weights, scenario.cutoff, np.zeros(solvers), scenario.resumes)
+    return training.policy(backup=tuple(Slot(scenario.solvers[solver], float(seconds)) for solver, seconds in turns))

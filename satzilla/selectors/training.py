@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 
 from satzilla.policy import Policy
-from satzilla.policy.greedy import Runs
 from satzilla.policy.neighbours import cover
+from satzilla.policy.planning import Runs
 from satzilla.scenario import Scenario
 from satzilla.schedule import Slot
 
 FLOOR = 1e-4  # of the cutoff: shorter runs all count as this long
 FEATURE_SHARE = 0.2  # of the timeout, after which our own feature steps are abandoned
+BLUR = 0.67  # the scale of the logistic noise on log times
+SHRINKAGE = 0.3  # of a log time towards its instance's mean
 _TAIL_FROM = 1 / 30  # of the cutoff: the runs that last this long show how a solver's runtimes tail off
 
 
@@ -78,16 +80,20 @@ class Training:
         names = [step.name for step in self.scenario.steps]
         return np.array([names.index(step) for step in steps], int)
 
-    def runs(self, blur: float) -> Runs:
-        """The runs, blurred by logistic noise of this scale in log time."""
+    def runs(self) -> Runs:
+        """The runs as distributions for similar instances."""
         scenario, failed = self.scenario, ~self.solved
         persistence = np.ones(len(scenario.solvers))
         if scenario.gave_up is not None and scenario.cutoff is not None:
             used = np.where(scenario.gave_up, np.minimum(30 * self.known / scenario.cutoff, 1), 1)
             persistence = ((used * failed).sum(axis=0) + 1) / (failed.sum(axis=0) + 1)
-        tails = np.where(failed, self.hazards * blur, 1)
-        log_times, tails = (np.ascontiguousarray(array.T, np.float32) for array in (np.log(self.known), tails))
-        return Runs(log_times, tails, blur, persistence)
+        logs = np.log(self.known)
+        # Part of a run's lead over the others is luck, which a similar instance will not share.
+        usual = logs.mean(axis=1, keepdims=True)
+        logs = np.where(failed, logs, logs + SHRINKAGE * (usual - logs))
+        tails = np.where(failed, np.minimum(self.hazards * BLUR, 1), 1)
+        log_times, tails = (np.ascontiguousarray(array.T, np.float32) for array in (logs, tails))
+        return Runs(log_times, tails, BLUR, persistence)
 
     def policy(self, **parts: Any) -> Policy:
         """A policy over these solvers: with no parts given, the one that runs the best complete solver."""

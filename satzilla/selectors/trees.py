@@ -3,6 +3,7 @@
 scikit-learn spends about a millisecond a tree on overhead, and pairwise selection grows thousands of small trees.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -66,14 +67,14 @@ class Grower:
 _TYPES = (np.int32, np.int32, np.uint8, np.int32)
 
 
-def joined(forests: list[Forest]) -> tuple[Forest, np.ndarray]:
-    """One forest of all the trees, and by how much each forest's node numbers have risen."""
+def joined(forests: Sequence[Forest]) -> Forest:
+    """One forest of all the trees in their order, with compact arrays."""
     offsets = np.cumsum([0, *(len(forest.left) for forest in forests[:-1])], dtype=np.int32)
     shifted = [
         (f.roots + offset, f.feature, f.cut, f.left + offset) for f, offset in zip(forests, offsets, strict=True)
     ]
     roots, feature, cut, left = map(np.concatenate, zip(*shifted, strict=True))
-    return Forest(forests[0].edges, roots, feature.astype(np.min_scalar_type(feature.max())), cut, left), offsets
+    return Forest(forests[0].edges, roots, feature.astype(np.min_scalar_type(feature.max())), cut, left)
 
 
 def leaf_means(forest: Forest, leaves: np.ndarray, weights: np.ndarray, target: np.ndarray) -> np.ndarray:
