@@ -94,6 +94,11 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
         )
         return {row[0]: Run(Outcome[row[1]], row[2], row[3], row[4], Limits(*row[5:7]), row[7]) for row in rows}
 
+    def columns(self) -> list[tuple[str, int]]:
+        """Each solver and seed for which `runs` has something."""
+        query = "SELECT DISTINCT key, seed FROM runs JOIN solvers ON solver = id WHERE machine = ? ORDER BY id, seed"
+        return self._select(query, (self._machine,))
+
     def satisfiable(self) -> set[str]:
         """The formulas for which some run, on any machine, gave a checked model."""
         return {formula for (formula,) in self._select("SELECT DISTINCT formula FROM runs WHERE outcome = 'SAT'", ())}
