@@ -1,0 +1,1 @@
+"""Search spaces, configurators and their surrogate, and the Hydra loop."""

@@ -1,0 +1,1 @@
+"""Scenario files as ParamILS and SMAC write them, and the problems that they stand for."""

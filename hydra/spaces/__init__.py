@@ -1,0 +1,1 @@
+"""Search spaces: the vectorised `Space`, and where one can come from."""

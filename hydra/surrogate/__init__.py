@@ -1,0 +1,1 @@
+"""The random-forest model of a configuration's cost."""

@@ -1,0 +1,111 @@
+"""A configuration's log cost over the instances, with its uncertainty, learnt from a history."""
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from satzilla.hydra.history import History
+from satzilla.hydra.problem import Problem
+from satzilla.hydra.surrogate.forest import MOST_CATEGORIES, Data, Forest
+
+TREES = 10
+COMPONENTS = 7  # principal components of the instance features
+IMPUTATIONS = 2  # refits with the capped runs filled in
+LEAST_DEVIATION = 1e-7
+CAPPED_DEVIATION = 0.3  # the least assumed for a capped run's log cost: the trees agree too well where they know little
+FASTEST = 1e-6  # of the cutoff: a log needs a positive time
+
+
+class Model:
+    """Each instance's hardness is taken out first, so that the trees spend their splits on the parameters."""
+
+    def __init__(self, history: History, rng: np.random.Generator) -> None:
+        problem, cells = history.problem, list(history.results)
+        configurations = np.array([configuration for configuration, _ in cells])
+        seen, instances = np.unique([history.pairs[pair][0] for _, pair in cells], return_inverse=True)
+        costs = np.array([history.costs[configuration].get(pair, np.nan) for configuration, pair in cells])
+        capped = np.isnan(costs)
+        costs[capped] = [history.results[cells[row]].seconds for row in np.flatnonzero(capped)]
+        costs[np.isin(configurations, list(history.barred))] = np.inf
+        logs, ceilings = self._logs(problem, costs, capped, seen[instances])
+        hardness = _hardness(logs[~capped], configurations[~capped], instances[~capped], len(seen))
+
+        sizes = problem.space.sizes
+        categories = np.where(problem.space.categorical & (sizes <= MOST_CATEGORIES), sizes, 0).astype(np.int64)
+        self._scale = np.maximum(categories, 1)
+        features = _components(problem, seen)
+        inputs = np.hstack([(np.array(history.points) * self._scale)[configurations], features[instances]])
+        data = Data(
+            np.ascontiguousarray(inputs.T, np.float32),
+            np.append(categories, np.zeros(features.shape[1], np.int64)),
+            np.ascontiguousarray(features.T, np.float32),
+            np.exp(hardness) / len(seen),
+        )
+        self._forest = _fit(data, logs - hardness[instances], capped, ceilings - hardness[instances], rng)
+
+    def predict(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mean and standard deviation across the trees, for canonical points."""
+        logs = self._forest.marginal(points * self._scale)
+        return logs.mean(axis=0), np.maximum(logs.std(axis=0), LEAST_DEVIATION)
+
+    def cost(self, points: np.ndarray) -> np.ndarray:
+        """In the objective's own unit."""
+        return np.exp(self.predict(points)[0]) + self._shift
+
+    def _logs(
+        self, problem: Problem, costs: np.ndarray, capped: np.ndarray, instances: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The log costs, and the most that each could be. A quality is first shifted to where its log is of use."""
+        objective, self._shift = problem.objective, 0.0
+        if objective.runtime:
+            ceilings = np.full(len(costs), objective.penalty * objective.cutoff)
+            if problem.bounds is not None:
+                ceilings = np.minimum(ceilings, problem.bounds[instances])
+            return np.log(np.clip(costs, FASTEST * min(objective.cutoff, 1e3), ceilings)), np.log(ceilings)
+        solved = costs[np.isfinite(costs) & ~capped & (costs != objective.crash_cost)]
+        least, middle, most = np.quantile(solved, [0, 0.5, 1]) if len(solved) else (1, 1, 1)
+        spread = (middle - least) or (most - least) or abs(least) or 1.0
+        self._shift = max(least - spread, 0.0) if least > 0 else least - spread
+        ceiling = 2 * max(most - self._shift, spread)  # where failures go
+        shifted = np.clip(np.where(capped, np.inf, costs - self._shift), least - self._shift, ceiling)
+        return np.log(shifted), np.full(len(costs), np.log(ceiling))
+
+
+def _hardness(logs: np.ndarray, configurations: np.ndarray, instances: np.ndarray, count: int) -> np.ndarray:
+    """The instances' terms in a ridge fit of log cost = mean + configuration's term + instance's term."""
+    hardness, centred = np.zeros(count), logs - logs.sum() / max(1, len(logs))
+    per_configuration, per_instance = np.bincount(configurations), np.bincount(instances, minlength=count)
+    for _ in range(10):
+        merit = np.bincount(configurations, centred - hardness[instances]) / (per_configuration + 0.3)
+        hardness = np.bincount(instances, centred - merit[configurations], count) / (per_instance + 0.5)
+    return hardness
+
+
+def _components(problem: Problem, instances: np.ndarray) -> np.ndarray:
+    """A few columns that describe these instances, the bound among them."""
+    columns = [np.empty((len(instances), 0))]
+    if problem.features is not None:
+        table = np.ma.masked_invalid(np.asarray(problem.features, float)[instances])
+        table = np.arcsinh(table)  # sizes and counts span orders of magnitude
+        standard = ((table - table.mean(axis=0)) / table.std(axis=0)).filled(0)
+        if standard.shape[1] > COMPONENTS:
+            standard = np.linalg.svd(standard, full_matrices=False)[0][:, :COMPONENTS]
+        columns.append(standard)
+    if problem.bounds is not None:
+        columns.append(np.unique(problem.bounds[instances], return_inverse=True)[1][:, None])
+    return np.hstack(columns)
+
+
+def _fit(data: Data, logs: np.ndarray, capped: np.ndarray, ceilings: np.ndarray, rng: np.random.Generator) -> Forest:
+    """A capped run is a lower bound. Each tree gets a quantile of the prediction above it (Hutter et al., 2011)."""
+    samples, targets = list(rng.integers(len(logs), size=(TREES, len(logs)))), np.tile(logs, (TREES, 1))
+    seed = int(rng.integers(2**62))
+    forest = Forest(data, targets, [s if capped[s].all() else s[~capped[s]] for s in samples], seed)
+    if capped.any():
+        levels = rng.permuted(np.tile((np.arange(TREES)[:, None] + 0.5) / TREES, capped.sum()), axis=0)
+        for _ in range(IMPUTATIONS):
+            predicted = forest.predict(data.inputs.T[capped])
+            mean, deviation = predicted.mean(axis=0), np.maximum(predicted.std(axis=0), CAPPED_DEVIATION)
+            above = np.maximum(ndtr((mean - logs[capped]) / deviation), 1e-300)
+            targets[:, capped] = np.clip(mean - deviation * ndtri(above * levels), logs[capped], ceilings[capped])
+            forest = Forest(data, targets, samples, seed)
+    return forest

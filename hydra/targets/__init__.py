@@ -1,0 +1,1 @@
+"""What a configurator can tune: a solver, a wrapper program or a Python function."""

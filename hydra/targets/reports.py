@@ -1,0 +1,42 @@
+"""Targets that report on themselves: limits from outside, and what a report is worth."""
+
+import math
+from collections.abc import Callable
+from typing import TypeVar
+
+from satzilla.hydra.problem import Job, Objective, Result
+from satzilla.solvers.base import Outcome
+from satzilla.solvers.running.child import Child, run_to_end
+
+T = TypeVar("T")
+
+
+def with_grace(limit: float) -> float:
+    """For a target that keeps to its limit itself, and needs some time before and after."""
+    return 1.2 * limit + 2
+
+
+def supervised(work: Callable[[], T], limit: float, allowance: float, memory_mb: float) -> tuple[T | None, Result]:
+    """In a worker: what `work` returns if it ends within its allowance, and what was measured."""
+    child = run_to_end(Child(work, memory_mb, spawns=True), allowance)
+    assert child.outcome
+    if child.outcome == Outcome.TIMEOUT:
+        return None, Result(
+            Outcome.TIMEOUT, limit, spent=child.seconds, detail="it ran past its cutoff and was stopped"
+        )
+    return child.result, Result(child.outcome, child.seconds, spent=child.seconds, detail=child.detail)
+
+
+def reported(claim: Result, job: Job, objective: Objective) -> Result:
+    """A success counts only with a usable number. The budget pays the greater of the reported and the measured time."""
+    outcome, seconds, quality, spent, detail = claim
+    if outcome.solved and not (seconds >= 0 if objective.runtime else math.isfinite(quality)):
+        what = f"runtime {seconds}" if objective.runtime else f"quality {quality}"
+        outcome, detail = Outcome.CRASH, f"it reported the {what}" + (f"; {detail}" if detail else "")
+    if objective.runtime and outcome.solved and seconds >= objective.cutoff:
+        outcome = Outcome.TIMEOUT
+    seconds = seconds if seconds >= 0 else spent
+    spent = max(spent, min(seconds, job.limit))
+    if outcome == Outcome.TIMEOUT:
+        seconds = max(job.limit, min(seconds, objective.cutoff))
+    return Result(outcome, seconds, quality, spent, "" if outcome.solved else detail)
