@@ -9,7 +9,7 @@ from satzilla.solvers.base import Answer
 from satzilla.solvers.clauses import Rows, occurrences, span
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import inlined, kernel
-from satzilla.solvers.satenstein.problem import Simplified, simplified
+from satzilla.solvers.propagation import Simplified, simplified
 
 
 class Reduced(NamedTuple):

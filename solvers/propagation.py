@@ -46,6 +46,30 @@ def remaining_clauses(state: Propagator) -> Rows:
     return rows_of_sizes(state.clauses.items[kept], state.unfalsified[is_open])
 
 
+class Simplified(NamedTuple):
+    """What unit propagation leaves of a formula, with the variables that still occur numbered from 1."""
+
+    clauses: Rows
+    names: np.ndarray  # the formula's number for each of those variables, after a 0
+    model: np.ndarray  # of the formula: the forced values, and false elsewhere
+
+
+def simplified(formula: Formula) -> Simplified | None:
+    """None if unit propagation refutes the formula."""
+    clauses, model = normalised(formula), np.zeros(formula.variables + 1, bool)
+    if (clauses.sizes <= 1).any():
+        state = propagator(clauses, formula.variables)
+        if not propagate_units(state):
+            return None
+        clauses, model = remaining_clauses(state), state.values[::2] == TRUE
+    occurs = np.zeros(formula.variables + 1, bool)
+    occurs[0] = occurs[clauses.items >> 1] = True
+    if not occurs.all():
+        codes = (2 * np.cumsum(occurs)[:, None] - (2, 1)).astype(np.int32).ravel()
+        clauses = Rows(codes[clauses.items], clauses.starts)
+    return Simplified(clauses, np.flatnonzero(occurs), model)
+
+
 @kernel
 def propagate_units(state: Propagator) -> bool:
     """Assign the unit clauses and what follows from them. False if that refutes the formula."""

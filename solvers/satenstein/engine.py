@@ -9,10 +9,11 @@ from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import fingerprint
 from satzilla.solvers.native.rng import seeded
 from satzilla.solvers.parameters import Settings
+from satzilla.solvers.propagation import simplified
 from satzilla.solvers.satenstein.climb import UNLIMITED, Limits, climb
 from satzilla.solvers.satenstein.history import Memory
 from satzilla.solvers.satenstein.parameters import PARAMETERS
-from satzilla.solvers.satenstein.problem import Problem, simplified, start_odds
+from satzilla.solvers.satenstein.problem import Problem, start_odds
 from satzilla.solvers.satenstein.rules import rules_for
 from satzilla.solvers.satenstein.scores import FALSE_COUNT, Scores
 from satzilla.solvers.satenstein.walk import can_walk, start_walk, walk

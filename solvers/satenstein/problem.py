@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satzilla.solvers.clauses import Rows, normalised, occurrences
-from satzilla.solvers.formula import Formula
+from satzilla.solvers.clauses import Rows, occurrences
 from satzilla.solvers.native import inlined, kernel
 from satzilla.solvers.native.rng import random_unit
-from satzilla.solvers.propagation import TRUE, propagate_units, propagator, remaining_clauses
 
 
 class Problem(NamedTuple):
@@ -47,30 +45,6 @@ def start_odds(problem: Problem, start: str) -> np.ndarray:
         return np.full(problem.variables + 1, 0.5)
     counts = (np.diff(problem.occurrence_starts) + 0.5) ** 2
     return counts[::2] / (counts[::2] + counts[1::2])
-
-
-class Simplified(NamedTuple):
-    """What unit propagation leaves of a formula, with the variables that still occur numbered from 1."""
-
-    clauses: Rows
-    names: np.ndarray  # the formula's number for each of those variables, after a 0
-    model: np.ndarray  # of the formula: the forced values, and false elsewhere
-
-
-def simplified(formula: Formula) -> Simplified | None:
-    """None if unit propagation refutes the formula."""
-    clauses, model = normalised(formula), np.zeros(formula.variables + 1, bool)
-    if (clauses.sizes <= 1).any():
-        state = propagator(clauses, formula.variables)
-        if not propagate_units(state):
-            return None
-        clauses, model = remaining_clauses(state), state.values[::2] == TRUE
-    occurs = np.zeros(formula.variables + 1, bool)
-    occurs[0] = occurs[clauses.items >> 1] = True
-    if not occurs.all():
-        codes = (2 * np.cumsum(occurs)[:, None] - (2, 1)).astype(np.int32).ravel()
-        clauses = Rows(codes[clauses.items], clauses.starts)
-    return Simplified(clauses, np.flatnonzero(occurs), model)
 
 
 @inlined
