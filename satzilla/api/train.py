@@ -87,7 +87,8 @@ def check_output(output: StrPath) -> None:
 
 def check_solved(scenario: Scenario) -> None:
     solved, instances = int(scenario.solvable.sum()), len(scenario.instances)
-    advice = "give it a larger --budget, or raise --cutoff" if scenario.capped.all(axis=1).any() else "raise --cutoff"
+    cut_short = not instances or scenario.capped.all(axis=1).any()
+    advice = "give it a larger --budget, or raise --cutoff" if cut_short else "raise --cutoff"
     if not solved:
         raise InputError(f"no solver solved any instance, so there is nothing to learn: {advice}")
     if solved < LEAST_SOLVED_SHARE * instances:
