@@ -15,6 +15,7 @@ _MODULES = {
     "analyze": "api.analyze",
     "compute_features": "api.features",
     "configure": "api.configure",
+    "grow_portfolio": "api.hydra",
     "list_solvers": "api.solvers",
     "Source": "api.sources",
     "load_scenario": "api.sources",

@@ -1,7 +1,7 @@
 """Configuring one solver on what the portfolio does badly."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,6 +20,7 @@ from satzilla.solvers.parameters import Settings
 TRIVIAL_SECONDS = 0.005  # a run's start takes about as long, so there is nothing to save
 TRIVIAL_SHARE = 0.05  # of the mean stake, below which an instance is left out of a search
 OPENERS = 3  # stored configurations that a search tries first
+FAIR_TRIAL = 3  # runs of a preset, after which it is left to the model
 SEEDS = 3  # for each instance
 _MUTE_WORDS = ("on", "off", "yes", "no", "true", "false", "auto", "given")
 
@@ -55,13 +56,12 @@ class Search:
                 (instances[i].path, shop.seed + n) for n in range(SEEDS) for i in _weighted_order(stakes[focus], rng)
             ],
         )
-        best = [settings for settings, saved in savings(earlier, by_path, self._objective)[:OPENERS] if saved > 0]
         try:
             tuned = Tuner(shop.executor, progress=shop.progress).tune(
                 problem,
                 Budget(wall_seconds=seconds),
                 seed=int(rng.integers(2**31)),
-                start=[*best, *(solver.active_settings() for solver in self._named.values())],
+                start=self._openers(earlier, by_path, problem.instances),
                 earlier=earlier,
                 stage=f"round {len(self._ledger.rounds)}: configuring {self.space.name}",
             )
@@ -83,6 +83,14 @@ class Search:
             if not wrong and candidate.key() not in taken:
                 return replace(candidate, name=self._name(candidate))
         return None
+
+    def _openers(self, earlier: list[Observation], costs: dict[str, float], focus: Sequence[str]) -> list[Settings]:
+        """The best of the stored configurations, then the presets that have hardly been tried on these instances."""
+        best = [settings for settings, saved in savings(earlier, costs, self._objective)[:OPENERS] if saved > 0]
+        wanted = set(focus)
+        tried = [run.settings for run in earlier if run.instance in wanted]
+        named = (solver.active_settings() for solver in self._named.values())
+        return [*best, *(settings for settings in named if tried.count(settings) < FAIR_TRIAL)]
 
     def _stored(self) -> list[Observation]:
         return list(stored_runs(self.space, self._instances, self._pool.table.shop))
