@@ -40,6 +40,10 @@ def rows_of_sizes(items: np.ndarray, sizes: np.ndarray) -> Rows:
     return Rows(np.ascontiguousarray(items, np.int32), starts)
 
 
+def concatenated(first: Rows, second: Rows) -> Rows:
+    return Rows(np.append(first.items, second.items), np.append(first.starts[:-1], second.starts + first.starts[-1]))
+
+
 def normalised(formula: Formula) -> Rows:
     """The clauses as codes, in their order, without repeated literals and tautologies. There may be none left."""
     clauses = Rows(np.empty(len(formula.literals), np.int32), np.zeros(formula.clause_count + 1, np.int32))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satzilla.solvers.clauses import Rows, occurrences, rows_of_sizes, span
+from satzilla.solvers.clauses import Rows, concatenated, occurrences, span
 from satzilla.solvers.native import kernel
 
 
@@ -33,7 +33,7 @@ class _Growth(NamedTuple):
 
 def recover_constraints(clauses: Rows, variables: int, budget: int) -> Constraints | None:
     """The groups found in about `budget` clause visits, and the clauses that they leave. None if there is no group."""
-    clauses = _distinct(clauses)
+    clauses = distinct(clauses)
     count, codes = len(clauses.sizes), 2 * variables + 2
     by_clause = np.zeros(count, np.int32), np.zeros(count, bool)
     by_literal = np.full(codes, -1, np.int32), np.zeros(codes, np.int32), np.full(codes, -1, np.int32)
@@ -43,13 +43,12 @@ def recover_constraints(clauses: Rows, variables: int, budget: int) -> Constrain
     if not (found := _find_groups(growth, groups, budget)):
         return None
     rest = clauses.select(~growth.covered)
-    items = np.concatenate([room.items[: room.starts[found]], rest.items])
-    sizes = np.concatenate([room.sizes[:found], rest.sizes])
-    return Constraints(rows_of_sizes(items, sizes), np.append(groups.bounds[:found], np.ones(len(rest.sizes), int)))
+    literals = concatenated(Rows(room.items[: room.starts[found]], room.starts[: found + 1]), rest)
+    return Constraints(literals, np.append(groups.bounds[:found], np.ones(len(rest.sizes), int)))
 
 
-def _distinct(clauses: Rows) -> Rows:
-    """No clause twice, since `_join` counts them. To lose one to a collision of hashes is sound."""
+def distinct(clauses: Rows) -> Rows:
+    """No clause twice, so that they can be counted. To lose one to a collision of hashes is sound."""
     kept = np.zeros(len(clauses.sizes), bool)
     _mark_first(clauses, np.zeros(2 << len(kept).bit_length(), np.uint64), kept)
     return clauses if kept.all() else clauses.select(kept)

@@ -1,15 +1,18 @@
 """The `counting` engine: refute a formula that asks for more than there is, as the pigeonhole principle does."""
 
 from satzilla.solvers.base import Answer, Engine, Outcome, Task
+from satzilla.solvers.clauses import concatenated
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import fingerprint
 from satzilla.solvers.propagation import ASSIGNED, propagated, propagator, remaining_clauses
 from satzilla.solvers.reasoning.cardinality import recover_constraints
+from satzilla.solvers.reasoning.exclusions import hidden_exclusions
 from satzilla.solvers.reasoning.relativised import has_too_few_holes, prepare_proof
 from satzilla.solvers.reasoning.relaxation import is_infeasible
 from satzilla.solvers.reasoning.splitting import joined
 
 MAX_LITERALS = 2_000_000
+PROBING_STEPS = 500_000
 GROUP_STEPS = 300_000  # besides two for each literal
 DESCENT_STEPS = 10_000_000
 PROOF_STEPS = 1_000_000_000  # spent only once all of the structure has been found
@@ -24,13 +27,14 @@ def search(task: Task) -> Answer:
         state = propagated(rejoined)
     if state is None:
         return Answer(Outcome.UNSAT)
-    clauses, variables = remaining_clauses(state), len(state.trail)
+    variables = len(state.trail)
+    if state.counters[ASSIGNED]:
+        state = propagator(remaining_clauses(state), variables)
+    clauses = concatenated(hidden_exclusions(state, PROBING_STEPS), state.clauses)
     constraints = recover_constraints(clauses, variables, GROUP_STEPS + 2 * len(clauses.items))
     if constraints is None:
         return Answer(Outcome.UNKNOWN, detail="no cardinality constraints")
-    if is_infeasible(constraints, variables, DESCENT_STEPS):
-        return Answer(Outcome.UNSAT)
-    if has_too_few_holes(propagator(clauses, variables) if state.counters[ASSIGNED] else state, PROOF_STEPS):
+    if is_infeasible(constraints, variables, DESCENT_STEPS) or has_too_few_holes(state, PROOF_STEPS):
         return Answer(Outcome.UNSAT)
     return Answer(Outcome.UNKNOWN, detail="counting does not refute the formula")
 

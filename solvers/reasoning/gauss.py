@@ -7,8 +7,8 @@ from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import fingerprint
 from satzilla.solvers.propagation import TRUE, propagated, remaining_clauses
 from satzilla.solvers.reasoning.decoding import decode, prepare_decoding
-from satzilla.solvers.reasoning.elimination import eliminate, empty_echelon, substitute
-from satzilla.solvers.reasoning.xors import recover_xors
+from satzilla.solvers.reasoning.elimination import Echelon, eliminate, empty_echelon, substitute
+from satzilla.solvers.reasoning.xors import Xors, recover_xors, with_exactly_ones
 
 MAX_LITERALS = 2_000_000
 # The limits on the matrix's bits and on word operations. A formula of XORs alone is sure of an answer, so it gets more.
@@ -24,29 +24,36 @@ def search(task: Task) -> Answer:
         return Answer(Outcome.UNSAT)
     clauses = remaining_clauses(state)
     xors, equation_of = recover_xors(clauses)
-    is_pure = (equation_of >= 0).all()
-    if not is_pure and not len(xors.parities):
-        return Answer(Outcome.UNKNOWN, detail="no XOR constraints")
-    counts = np.bincount(xors.variables.items)
-    variables = np.flatnonzero(counts)
-    variables = variables[np.argsort(counts[variables], kind="stable")]  # the rarest first, for the least fill-in
-    max_bits, budget = PURE_LIMITS if is_pure else MIXED_LIMITS
-    if len(xors.parities) * len(variables) > max_bits or not eliminate(
-        xors, echelon := empty_echelon(xors, variables), budget
-    ):
+    limits = PURE_LIMITS if (equation_of >= 0).all() else MIXED_LIMITS
+    if (echelon := _echelon(xors, *limits)) is None:
         return Answer(Outcome.UNKNOWN, detail="too many XOR constraints")
     if echelon.contradictory:
         return Answer(Outcome.UNSAT)
-    model = np.zeros(formula.variables + 1, bool)
+    model = state.values[::2] == TRUE
     substitute(echelon, model)
-    forced = state.values[::2] == TRUE
-    if formula.is_satisfied_by(model | forced) or decode(clauses, xors, equation_of, model, task.seed):
-        return Answer(Outcome.SAT, np.where(state.values[::2], forced, model))
-    return Answer(Outcome.UNKNOWN, detail="the XOR constraints do not decide the formula")
+    if formula.is_satisfied_by(model) or (len(xors.parities) and decode(clauses, xors, equation_of, model, task.seed)):
+        return Answer(Outcome.SAT, np.where(state.values[::2], state.values[::2] == TRUE, model))
+    extended = with_exactly_ones(xors, clauses, formula.variables)
+    if (
+        len(extended.parities) > len(xors.parities)
+        and (echelon := _echelon(extended, *limits))
+        and echelon.contradictory
+    ):
+        return Answer(Outcome.UNSAT)
+    return Answer(Outcome.UNKNOWN, detail="XOR constraints do not decide the formula")
+
+
+def _echelon(xors: Xors, max_bits: int, budget: int) -> Echelon | None:
+    counts = np.bincount(xors.variables.items)
+    variables = np.flatnonzero(counts)
+    if len(xors.parities) * len(variables) > max_bits:
+        return None
+    echelon = empty_echelon(xors, variables[np.argsort(counts[variables], kind="stable")])  # the least fill-in first
+    return echelon if eliminate(xors, echelon, budget) else None
 
 
 def prepare() -> None:
-    search(Task(Formula.from_clauses([[1, 2], [-1, -2]]), {}))
+    search(Task(Formula.from_clauses([[1, 2]]), {}))
     prepare_decoding()
 
 

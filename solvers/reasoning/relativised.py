@@ -13,6 +13,7 @@ import numpy as np
 from satzilla.solvers.clauses import rows_of_sizes, span
 from satzilla.solvers.native import kernel
 from satzilla.solvers.propagation import ASSIGNED, FREE, STEPS, Propagator, assume, propagator, undo
+from satzilla.solvers.reasoning.cardinality import distinct
 
 MAX_SEATS = 2000  # of all pigeons together; the proof takes a step for each two of them
 MAX_CLASHES = 200  # between two seats: one for each hole, and room for others
@@ -23,7 +24,7 @@ class Seating(NamedTuple):
     """The claim that a true literal in `seats` makes one of its `holes` true, which no other pigeon can then have."""
 
     seats: np.ndarray  # the literals of some clauses, the pigeons, one after the other
-    pigeons: np.ndarray  # by seat, rising from 0
+    pigeons: np.ndarray  # by seat
     holes: np.ndarray  # by seat and hole: a literal
 
 
@@ -34,12 +35,14 @@ def has_too_few_holes(state: Propagator, budget: int) -> bool:
     if state.unfalsified[first] > MAX_SEATS or not _count_rivalries(state, first, pigeons, PROBING_STEPS):
         return False
     pigeons[first] = state.unfalsified[first]
-    clauses = state.clauses.select(pigeons == pigeons[first])
+    clauses = distinct(state.clauses.select(pigeons == pigeons[first]))
     if len(clauses.sizes) < 3 or len(clauses.items) > MAX_SEATS:
         return False
     seats, owners = clauses.items.astype(np.int64), np.repeat(np.arange(len(clauses.sizes)), clauses.sizes)
-    holes = _guess_holes(state, seats.tolist(), owners.tolist())
-    return holes is not None and _proves(state, Seating(seats, owners, holes), budget)
+    holes = _guess_holes(state, seats, owners)
+    if holes is None or holes.shape[1] >= len(clauses.sizes):
+        return False
+    return _proves(state, Seating(seats, owners, holes), budget)
 
 
 def prepare_proof() -> None:
@@ -48,13 +51,10 @@ def prepare_proof() -> None:
     _proves(state, Seating(np.array([2]), np.array([0]), np.array([[4]])), 0)
 
 
-def _guess_holes(state: Propagator, seats: list[int], pigeons: list[int]) -> np.ndarray | None:
+def _guess_holes(state: Propagator, seats: np.ndarray, pigeons: np.ndarray) -> np.ndarray | None:
     """Two seats, taken together, leave a binary clause for each hole. So the holes of one seat name the other's."""
-    others = [seat for seat, pigeon in zip(seats, pigeons, strict=True) if pigeon == 1]
-    samples = [clashes for seat in others[:3] if (clashes := _clashes(state, seats[0], seat))]
-    first_holes = sorted(samples[0].keys() & samples[1].keys()) if len(samples) > 1 else []
-    first_claim = Seating(np.array(seats[:1]), np.array(pigeons[-1:]), np.array([first_holes], int))
-    if not first_holes or not _proves(state, first_claim, PROBING_STEPS):
+    samples = [clashes for seat in seats[pigeons == 1][:3] if (clashes := _clashes(state, seats[0], seat))]
+    if len(samples) < 2 or not (first_holes := sorted(samples[0].keys() & samples[1].keys())):
         return None
     rng = random.Random(0)
     holes, waiting, failures = {0: first_holes}, deque(rng.sample(range(1, len(seats)), len(seats) - 1)), 0
@@ -63,6 +63,11 @@ def _guess_holes(state: Propagator, seats: list[int], pigeons: list[int]) -> np.
         clashes = _clashes(state, seats[anchor], seats[index])
         if all(hole in clashes for hole in holes[anchor]):
             holes[index] = [clashes[hole] for hole in holes[anchor]]
+            if len(holes) in (2, 16):  # a wrong guess shows early
+                known = list(holes)
+                sample = Seating(seats[known], pigeons[known], np.array(list(holes.values())))
+                if not _proves(state, sample, 10 * PROBING_STEPS):
+                    return None
         else:  # a seat says nothing about those that it excludes, so wait for another
             waiting.append(index)
             failures += 1
@@ -104,10 +109,10 @@ def _count_rivalries(state: Propagator, pigeon: int, rivalries: np.ndarray, budg
 
 @kernel
 def _proves(state: Propagator, seating: Seating, budget: int) -> bool:
-    """Whether there are more pigeons than holes, and unit propagation proves the claim within `budget` steps."""
+    """Whether unit propagation proves the claim within `budget` steps."""
     seats, pigeons, holes = seating
     limit = state.counters[STEPS] + budget
-    proved = pigeons[-1] >= holes.shape[1]
+    proved = True
     for index in range(len(seats)):
         if proved and assume(state, seats[index]):
             proved = _needs_one(state, holes[index])

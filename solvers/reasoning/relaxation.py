@@ -14,6 +14,7 @@ from satzilla.solvers.native import kernel
 from satzilla.solvers.reasoning.cardinality import Constraints
 
 SCALE = 2.0**34  # of a weight, which is at most 2 before scaling: sums over 2^27 literals fit in 64 bits
+PATIENCE = 64  # used only for as long as the violation hardly falls, which shows that it will not reach 0
 
 
 class _Descent(NamedTuple):
@@ -24,21 +25,25 @@ class _Descent(NamedTuple):
 
 
 def is_infeasible(constraints: Constraints, variables: int, budget: int) -> bool:
-    """Whether a refutation turns up within about `budget` visits of literals."""
+    """Whether a refutation turns up in about `budget` visits of literals, or up to PATIENCE times as many."""
     items = constraints.literals.items
     steps = 1 / (SCALE * np.bincount(items >> 1, minlength=variables + 1).clip(min=1))
     codes = 2 * variables + 2
     descent = _Descent(np.full(variables + 1, 0.5), np.full(codes, 0.5), np.zeros(codes, np.int64), steps)
-    return _descend(constraints, descent, budget // (len(items) + codes))
+    return _descend(constraints, descent, max(budget // (len(items) + codes), 8))
 
 
 @kernel
 def _descend(constraints: Constraints, descent: _Descent, iterations: int) -> bool:
-    age = 0
-    for _ in range(iterations):
+    age, review, earlier_loss = 0, iterations // 2, 0.0
+    for iteration in range(PATIENCE * iterations):
         demand, loss = _add_violated(constraints, descent)
         if loss * len(constraints.literals.items) < 1e-2:  # one pigeon too many leaves about 1
             return False
+        if iteration == review:
+            if 3 * loss < earlier_loss:
+                return False
+            review, earlier_loss = 2 * review, loss
         age += 1
         supply, progress = _move(descent, (age - 1) / (age + 2))
         if demand > supply:

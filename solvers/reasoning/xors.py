@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from satzilla.solvers.clauses import Rows, rows_of_sizes, span
+from satzilla.solvers.clauses import Rows, concatenated, occurrences, rows_of_sizes, span
 from satzilla.solvers.native import kernel
 
 LONGEST = 20  # variables in one XOR, which takes half a million clauses
@@ -49,6 +49,34 @@ def recover_xors(clauses: Rows) -> tuple[Xors, np.ndarray]:
         parities += found[:, -1].tolist()
         lengths += [size] * len(found)
     return Xors(rows_of_sizes(np.concatenate(variables), np.array(lengths, int)), np.array(parities, bool)), equation_of
+
+
+def with_exactly_ones(xors: Xors, clauses: Rows, variables: int) -> Xors:
+    """Also an equation for each clause whose literals exclude each other: exactly one is an odd number."""
+    binary = clauses.select(clauses.sizes == 2)
+    exclusive = np.zeros(len(clauses.sizes), bool)
+    _mark_exclusive(clauses, binary, occurrences(binary, variables), np.zeros(2 * variables + 2, np.int64), exclusive)
+    found = clauses.select(exclusive)
+    has_even_negations = np.bitwise_xor.reduceat(found.items & 1, found.starts[:-1]) == 0
+    members = concatenated(xors.variables, Rows(found.items >> 1, found.starts))
+    return Xors(members, np.append(xors.parities, has_even_negations))
+
+
+@kernel
+def _mark_exclusive(clauses: Rows, binary: Rows, occurring: Rows, excluded_by: np.ndarray, found: np.ndarray) -> None:
+    budget = 8 * len(clauses.items)
+    for clause in range(len(found)):
+        literals = clauses.items[span(clauses, clause)]
+        found[clause] = len(literals) > 2 and budget > 0
+        for place in range(1, len(literals)):
+            if not found[clause]:
+                break
+            literal, pairs = literals[place], occurring.items[span(occurring, literals[place] ^ 1)]
+            budget -= len(pairs)
+            for pair in pairs:
+                excluded_by[binary.items[2 * pair] ^ binary.items[2 * pair + 1] ^ literal] = literal
+            for other in literals[:place]:
+                found[clause] &= excluded_by[other] == literal
 
 
 @kernel

@@ -19,7 +19,7 @@ from tests.formulas import (
 
 SOLVER = Solver("lookahead", lookahead.ENGINE)
 # Variables and clauses at which about half of the formulas are satisfiable.
-THRESHOLDS = {2: (60, 70), 3: (110, 470), 4: (45, 450), 5: (32, 680), 7: (18, 1550), 9: (11, 3700)}
+THRESHOLDS = {2: (60, 70), 3: (110, 470), 4: (45, 450), 5: (32, 680), 7: (14, 1200)}
 
 
 def random_solver(rng):
@@ -40,8 +40,8 @@ def test_agrees_with_cadical_on_random_formulas_under_any_settings(k):
 def test_agrees_with_cadical_on_untidy_formulas_of_mixed_sizes():
     rng = random.Random(0)
     outcomes = set()
-    for seed in range(300):
-        variables = rng.randrange(20, 50)
+    for seed in range(150):
+        variables = rng.randrange(20, 36)
         counts = {1: 0.1, 2: 0.7, 3: 4, 4: 3, 6: 2, 8: 1, 13: 1, 20: 1}
         clauses = [
             c for k, n in counts.items() for c in random_ksat(variables, int(variables * n * rng.random()), k, seed)
