@@ -1,22 +1,27 @@
 """The run store: every solver run and feature computation ever paid for, in one SQLite file."""
 
 import contextlib
+import functools
+import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from satzilla.solvers.base import Outcome
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath
 from satzilla.solvers.running.machine import machine_type
 from satzilla.solvers.running.runner import Limits, Run
 
 FILE_NAME = "runs.sqlite"
 VERSION = 1
-LOCK_WAIT_SECONDS = 120
+LOCK_WAIT_SECONDS = 600
+# Space that is set aside, and given up when the disk is full so that the last runs can still be saved.
+RESERVE_NAME, RESERVE_BYTES = ".reserve", 1 << 20
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS machines (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE);
@@ -34,14 +39,28 @@ CREATE TABLE IF NOT EXISTS features (
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-# Two commands may make the same run at once, and a timeout must not replace a run that tells more.
+# Two commands may make the same run at once. Only an answer replaces an answer, and a timeout only a shorter run.
 _ADD_RUN = """
 INSERT OR REPLACE INTO runs SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11
-WHERE ?5 != 'TIMEOUT' OR NOT EXISTS (
+WHERE ?5 IN ('SAT', 'UNSAT') OR NOT EXISTS (
     SELECT 1 FROM runs WHERE (solver, seed, formula, machine) = (?1, ?2, ?3, ?4)
-    AND (seconds >= ?6 OR outcome NOT IN ('TIMEOUT', 'MEMOUT'))
+    AND (outcome IN ('SAT', 'UNSAT') OR (?5 = 'TIMEOUT' AND seconds >= ?6 AND outcome != 'CRASH'))
 )
 """
+_RUNS = """
+SELECT formula, outcome, seconds, wall_seconds, peak_mb, limit_seconds, limit_mb, detail FROM runs
+WHERE solver = (SELECT id FROM solvers WHERE key = ?) AND seed = ? AND machine = ?
+"""
+_OUTCOMES = dict(Outcome.__members__)
+_DAMAGED = "it was left as it is; `sqlite3 OLD .recover | sqlite3 NEW` saves what can be read, or move it away"
+_ADVICE = {
+    "SQLITE_FULL": "the finished runs are kept; make room and repeat the command",
+    "SQLITE_IOERR": "the finished runs are kept; is the disk full, or a quota used up?",
+    "SQLITE_BUSY": "another program holds it; the runs in it are kept",
+    "SQLITE_READONLY": "the runs in it are kept; copy it to a folder that you can write to, and give that as --work",
+    "SQLITE_CORRUPT": _DAMAGED,
+    "SQLITE_NOTADB": _DAMAGED,
+}
 
 
 class StepResult(NamedTuple):
@@ -56,18 +75,32 @@ def default_folder() -> Path:
     return platformdirs.user_data_path("satzilla")
 
 
+def writable_folder(folder: StrPath | None) -> Path:
+    """The work folder, made and checked before anything is paid for."""
+    path = Path(folder or default_folder())
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        for place in filter(Path.exists, (path, path / FILE_NAME)):
+            if not os.access(place, os.W_OK):
+                raise InputError("it is read-only, so no run could be kept; choose another folder with --work", place)
+        with (path / RESERVE_NAME).open("ab") as reserve:
+            reserve.write(os.urandom(max(0, RESERVE_BYTES - reserve.tell())))  # zeros might take no space
+    except OSError as error:
+        raise InputError(f"cannot keep runs here ({error.strerror}); choose another folder with --work", path) from None
+    return path
+
+
 class RunStore(contextlib.AbstractContextManager["RunStore"]):
     """Solvers go by `Solver.key()` and formulas by `Formula.digest`. Only this machine type's times are seen."""
 
     def __init__(self, folder: StrPath | None = None, machine: str | None = None) -> None:
-        self.path = Path(folder or default_folder()) / FILE_NAME
+        self.path = writable_folder(folder) / FILE_NAME
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
             # Not WAL, which does not work on network file systems.
             self._connection = sqlite3.connect(self.path, timeout=LOCK_WAIT_SECONDS)
-        except (OSError, sqlite3.Error) as error:
+        except sqlite3.Error as error:
             raise InputError(f"cannot open the run store ({error}); choose a folder with --work", self.path) from None
-        self._ids: dict[tuple[str, str], int] = {}
+        self._queued: deque[Callable[[], object]] = deque()
         with self._transaction() as database:
             database.execute("PRAGMA journal_mode = TRUNCATE")
             (version,) = database.execute("PRAGMA user_version").fetchone()
@@ -75,24 +108,40 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
                 raise InputError(f"a newer satzilla wrote this run store (format {version}): upgrade", self.path)
             if not version:
                 database.executescript(_SCHEMA)
-        self._machine = self._id("machines", machine or machine_type())
+            self._machine = self._id("machines", machine or machine_type())
 
-    def __exit__(self, *_: object) -> None:
-        self._connection.close()
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        with contextlib.closing(self._connection):
+            self.save()
+        if kind is KeyboardInterrupt:
+            warn(f"the finished runs are kept in {self.path}; the same command goes on from there")
 
     def add_run(self, solver: str, formula: str, seed: int, run: Run) -> None:
-        key = (self._id("solvers", solver), seed, formula, self._machine)
-        with self._transaction() as database:
-            database.execute(_ADD_RUN, (*key, run.outcome.value, *run[1:4], *run.limits, run.detail))
+        self.queue_run(solver, formula, seed, run)
+        self.save()
+
+    def queue_run(self, solver: str, formula: str, seed: int, run: Run) -> None:
+        """Any thread may queue. `save` writes what is queued, as does leaving the `with` block in any way."""
+        detail = run.detail.encode(errors="replace").decode()  # a file name in it may be no Unicode
+        row = (seed, formula, self._machine, run.outcome.value, *run[1:4], *run.limits, detail)
+        self._queued.append(lambda: self._connection.execute(_ADD_RUN, (self._id("solvers", solver), *row)))
+
+    def save(self) -> None:
+        """In one transaction, so a slow disk takes many runs at a time and does not hold up the workers."""
+        try:
+            self._write_queued()
+        except InputError:
+            with contextlib.suppress(OSError, InputError):
+                self.path.with_name(RESERVE_NAME).unlink()
+                self._write_queued()
+            raise
+
+    def run(self, solver: str, formula: str, seed: int) -> Run | None:
+        return self._runs(_RUNS + "AND formula = ?", (solver, seed, self._machine, formula)).get(formula)
 
     def runs(self, solver: str, seed: int) -> dict[str, Run]:
         """By formula. `Run.under` tells what each says of other limits."""
-        rows = self._select(
-            "SELECT formula, outcome, seconds, wall_seconds, peak_mb, limit_seconds, limit_mb, detail FROM runs"
-            " WHERE solver = (SELECT id FROM solvers WHERE key = ?) AND seed = ? AND machine = ?",
-            (solver, seed, self._machine),
-        )
-        return {row[0]: Run(Outcome[row[1]], row[2], row[3], row[4], Limits(*row[5:7]), row[7]) for row in rows}
+        return self._runs(_RUNS, (solver, seed, self._machine))
 
     def columns(self) -> list[tuple[str, int]]:
         """Each solver and seed for which `runs` has something."""
@@ -116,13 +165,13 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
         wanted = set(formulas)
         return {machine for machine, formula in self._select(query, (self._machine,)) if formula in wanted}
 
-    def add_features(self, formula: str, seed: int, steps: dict[str, StepResult]) -> None:
+    def queue_features(self, formula: str, seed: int, steps: dict[str, StepResult]) -> None:
         rows = [
             (step, seed, self._machine, formula, status, seconds, values.astype("<f8").tobytes())
             for step, (values, status, seconds) in steps.items()
         ]
-        with self._transaction() as database:
-            database.executemany("INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+        statement = "INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._queued.append(lambda: self._connection.executemany(statement, rows))
 
     def features(self, step: str, seed: int) -> dict[str, StepResult]:
         query = "SELECT formula, floats, status, seconds FROM features WHERE (step, seed, machine) = (?, ?, ?)"
@@ -130,11 +179,28 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
         return {formula: StepResult(np.frombuffer(floats, "<f8"), *rest) for formula, floats, *rest in rows}
 
     def _id(self, table: str, key: str) -> int:
-        if (table, key) not in self._ids:
-            with self._transaction() as database:
-                database.execute(f"INSERT OR IGNORE INTO {table} (key) VALUES (?)", (key,))
-                (self._ids[table, key],) = database.execute(f"SELECT id FROM {table} WHERE key = ?", (key,)).fetchone()
-        return self._ids[table, key]
+        """Within a transaction."""
+        self._connection.execute(f"INSERT OR IGNORE INTO {table} (key) VALUES (?)", (key,))
+        return self._connection.execute(f"SELECT id FROM {table} WHERE key = ?", (key,)).fetchone()[0]
+
+    def _write_queued(self) -> None:
+        """A write leaves the queue only once it is committed, and does no harm if it is made twice."""
+        count = len(self._queued)
+        with self._transaction():
+            for index in range(count):
+                self._queued[index]()
+        for _ in range(count):
+            self._queued.popleft()
+
+    def _runs(self, query: str, values: tuple[object, ...]) -> dict[str, Run]:
+        limits = functools.cache(Limits)  # most runs have the same
+        try:
+            return {
+                formula: Run(_OUTCOMES[outcome], float(seconds), wall, float(peak), limits(limit, limit_mb), detail)
+                for formula, outcome, seconds, wall, peak, limit, limit_mb, detail in self._select(query, values)
+            }
+        except (KeyError, TypeError, ValueError):
+            raise InputError(f"the run store holds a damaged run ({_DAMAGED})", self.path) from None
 
     def _select(self, query: str, values: tuple[object, ...]) -> list[tuple]:
         with self._transaction() as database:
@@ -146,6 +212,6 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
             with self._connection:
                 yield self._connection
         except sqlite3.DatabaseError as error:
-            damaged = getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
-            advice = "it was left as it is; move it away to start anew" if damaged else "the runs in it are kept"
+            code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")  # an error in decoding text has none
+            advice = next((text for name, text in _ADVICE.items() if code.startswith(name)), "the runs in it are kept")
             raise InputError(f"cannot use the run store: {error} ({advice})", self.path) from None

@@ -8,7 +8,7 @@ import numpy as np
 
 from satzilla.solvers.base import Outcome, Solver
 from satzilla.solvers.catalog import BUILT_IN, built_in
-from satzilla.solvers.executor import LocalExecutor, as_finished
+from satzilla.solvers.executor import RunExecutor, as_finished
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.running.runner import Limits, run_solver
 from satzilla.solvers.store import RunStore
@@ -17,18 +17,18 @@ LIMITS = Limits(seconds=0.25)  # for each formula; running out of time is no fai
 Clauses = list[list[int]]
 
 
-def passes_vetting(solver: Solver, executor: LocalExecutor, store: RunStore) -> bool:
+def passes_vetting(solver: Solver, executor: RunExecutor, store: RunStore) -> bool:
     """Whether the solver is a built-in one, or calls none of the satisfiable formulas unsatisfiable."""
     key = solver.key()
     if solver.name in BUILT_IN and key == built_in(solver.name).key():
         return True
-    done = store.runs(key, seed=0)
     formulas = {formula.digest: formula for formula in satisfiable_formulas()}
+    # A crash shows nothing, and its cause may have been mended.
+    done = {d for d in formulas if (run := store.run(key, d, seed=0)) and run.outcome != Outcome.CRASH}
     runs = ((d, executor.submit(run_solver, solver, f, LIMITS)) for d, f in formulas.items() if d not in done)
-    for digest, run in as_finished(runs, executor.jobs):
+    for digest, run in as_finished(runs, executor):
         store.add_run(key, digest, 0, run)
-        done[digest] = run
-    return all(done[digest].outcome != Outcome.UNSAT for digest in formulas)
+    return store.refuted_by(key).isdisjoint(formulas)
 
 
 @functools.cache

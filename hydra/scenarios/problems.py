@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from satzilla.collection.reading import read_instances
 from satzilla.collection.workshop import Workshop
 from satzilla.hydra.problem import Problem, Target
 from satzilla.hydra.scenarios.instance_lists import InstanceList, read_instance_list
@@ -21,7 +22,7 @@ from satzilla.hydra.targets.wrapper import STATUSES, Wrapper
 from satzilla.solvers.base import Outcome, Solver
 from satzilla.solvers.catalog import load_catalog
 from satzilla.solvers.errors import InputError, warn
-from satzilla.solvers.instances import Instance, find_instances, identify
+from satzilla.solvers.instances import Instance, find_instances
 from satzilla.solvers.parameters import parse_settings
 from satzilla.tables.csv_tables import read_features
 
@@ -63,12 +64,8 @@ def solver_problems(
         if not isinstance(given, InstanceList):
             paths = find_instances(given)
             given = InstanceList(dict.fromkeys(paths, ""), paths={path: path for path in paths})
-        read = shop.each(
-            "reading formulas",
-            list(given.infos),
-            lambda name: shop.executor.submit(identify, given.paths[name], ignore_header),
-        )
-        instances = dict.fromkeys(given.infos) | dict(read)
+        read = read_instances([given.paths[name] for name in given.infos], ignore_header, shop)
+        instances = dict(zip(given.infos, read, strict=True))
         target = SolverTarget(solver, instances, shop.store, shop.limits.memory_mb)
         return _problem(scenario, space, target, given), list(target.instances.values())
 

@@ -6,7 +6,8 @@ from typing import TypeVar
 
 from satzilla.hydra.problem import Job, Objective, Result
 from satzilla.solvers.base import Outcome
-from satzilla.solvers.running.child import Child, run_to_end
+from satzilla.solvers.running.child import Child
+from satzilla.solvers.running.faults import run_undisturbed
 
 T = TypeVar("T")
 
@@ -18,7 +19,7 @@ def with_grace(limit: float) -> float:
 
 def supervised(work: Callable[[], T], limit: float, allowance: float, memory_mb: float) -> tuple[T | None, Result]:
     """In a worker: what `work` returns if it ends within its allowance, and what was measured."""
-    child = run_to_end(Child(work, memory_mb, spawns=True), allowance)
+    child = run_undisturbed(lambda: Child(work, memory_mb, True), allowance, lambda end: getattr(end, "failure", ""))
     assert child.outcome
     if child.outcome == Outcome.TIMEOUT:
         return None, Result(

@@ -28,11 +28,19 @@ class SolverTarget(Target):
     def submit(self, job: Job, executor: Executor) -> Future[Any]:
         solver, instance = self.solver.configured(job.settings), self.instances[job.instance]
         limits = Limits(job.limit, self.memory_mb)
-        stored = self.store.runs(solver.key(), job.seed).get(instance.digest)
+        stored = self.store.run(solver.key(), instance.digest, job.seed)
         # A crash is tried again: it is quick, and its cause may have been mended.
         if stored and stored.outcome != Outcome.CRASH and (run := stored.under(limits)):
             return at_once(lambda: (run, None))
-        return executor.submit(_run, solver, instance, limits, job.seed)
+
+        def keep(done: Future[tuple[Run, float]]) -> None:
+            """Even if the driver is interrupted before it gets to `result`."""
+            if not done.cancelled() and done.exception() is None:
+                self.store.queue_run(solver.key(), instance.digest, job.seed, done.result()[0])
+
+        future = executor.submit(_run, solver, instance, limits, job.seed)
+        future.add_done_callback(keep)
+        return future
 
     def result(self, job: Job, returned: tuple[Run, float | None]) -> Result:
         """A stored run is charged like a new one, so that the store changes only how long a search takes."""

@@ -36,6 +36,11 @@ class Output(NamedTuple):
     result: str | None  # the last result line, after its prefix
     ending: str  # the exit code and the last lines
 
+    @property
+    def failure(self) -> str:
+        """From which `supervised` tells whether it was killed from outside."""
+        return self.ending if self.result is None else ""
+
 
 @dataclass(frozen=True)
 class Wrapper(Target):

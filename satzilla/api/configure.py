@@ -21,13 +21,12 @@ from satzilla.hydra.targets.solver import SolverTarget
 from satzilla.hydra.tuning import Step, Tuned, Tuner
 from satzilla.solvers.base import Solver
 from satzilla.solvers.errors import InputError, warn
-from satzilla.solvers.executor import LocalExecutor
+from satzilla.solvers.executor import RunExecutor, open_executor
 from satzilla.solvers.files import StrPath
 from satzilla.solvers.parameters import Settings
 from satzilla.solvers.progress import Progress, silent
-from satzilla.solvers.running.machine import memory_limit_mb
 from satzilla.solvers.running.runner import Limits
-from satzilla.solvers.store import RunStore, default_folder
+from satzilla.solvers.store import RunStore, default_folder, writable_folder
 from satzilla.solvers.vetting import passes_vetting
 
 
@@ -52,6 +51,8 @@ def configure(
     *,
     method: str = "smac",
     jobs: int | None = None,
+    scheduler: str | None = None,
+    cluster: str | None = None,
     seed: int = 0,
     work: StrPath | None = None,
     restarts: int = 1,
@@ -71,6 +72,7 @@ def configure(
     `fields` are those of `TuningScenario`, such as `space`, `instances`, `cutoff` and `runs`; they override a file's.
     `jobs` is by default the usable cores for a solver, and 1 for any other target, which may not bear running twice
     at once. The same call resumes from `work`; for a function, nothing is kept unless `work` is given.
+    `scheduler` is the address of a Dask cluster to run on, and `cluster` a batch system on which to start one.
     """
     scenario = _scenario(target, fields)
     find_method(method)
@@ -81,11 +83,15 @@ def configure(
     if work is None and not callable(scenario.target):
         work = default_folder()
     options = Options(capping, sample_size, delayed, scenario.random_start)
+    if work is not None:
+        writable_folder(work)
+    if not (jobs or scenario.tunes_solver or scheduler or cluster):
+        jobs = 1
     with contextlib.ExitStack() as stack:
-        executor = stack.enter_context(LocalExecutor(jobs or (None if scenario.tunes_solver else 1)))
-        limits = Limits(scenario.scoring.cutoff, scenario.memory or memory_limit_mb(executor.jobs))
+        executor = stack.enter_context(open_executor(jobs, scheduler, cluster))
+        limits = Limits(scenario.scoring.cutoff, scenario.memory or executor.memory_mb)
         if scenario.tunes_solver:
-            shop = Workshop(executor, stack.enter_context(RunStore(work)), limits, progress=progress)
+            shop = Workshop(executor, stack.enter_context(RunStore(work, executor.machine)), limits, progress=progress)
             train, test = solver_problems(scenario, shop, ignore_header, method.lower() == "smac")
         else:
             train, test = opaque_problems(scenario, limits.memory_mb)
@@ -140,7 +146,7 @@ def _solver(tuned: Tuned) -> Solver | None:
 
 
 def _validate(
-    tuned: Tuned, test: Problem | None, tuner: Tuner, executor: LocalExecutor, seed: int
+    tuned: Tuned, test: Problem | None, tuner: Tuner, executor: RunExecutor, seed: int
 ) -> tuple[float | None, float | None]:
     """The test costs of the default and the incumbent. One that answers wrongly gives way to the one before it."""
     target, default = tuned.study.problem.target, tuned.study.history.settings[DEFAULT]

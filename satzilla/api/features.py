@@ -3,6 +3,7 @@
 import functools
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +12,10 @@ from satzilla.features import GROUPS, Extractor, GroupResult, prepare, resolve_g
 from satzilla.scenario import FeatureStep, Scenario
 from satzilla.solvers.dimacs import FormulaLike, as_formula
 from satzilla.solvers.errors import InputError, warn
-from satzilla.solvers.executor import LocalExecutor
+from satzilla.solvers.executor import RunExecutor, open_executor
 from satzilla.solvers.files import StrPath
-from satzilla.solvers.instances import find_instances
+from satzilla.solvers.instances import Instance, find_instances, identify
 from satzilla.solvers.progress import Progress, silent
-from satzilla.solvers.running.machine import default_jobs
 from satzilla.tables.csv_tables import csv_text
 
 _Row = list[GroupResult]
@@ -63,6 +63,8 @@ def compute_features(
     groups: str | Iterable[str] = "all",
     *,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    cluster: str | None = None,
     seed: int = 0,
     ignore_header: bool = False,
     progress: Progress = silent,
@@ -71,6 +73,7 @@ def compute_features(
 
     `groups` is `cheap`, `base`, `all` or names from `satzilla.features.GROUPS`. A file that cannot be read gets a
     warning and an entry in `errors`, and the others go on. If none can be read, the last error is raised.
+    `scheduler` is the address of a Dask cluster to work on, and `cluster` a batch system on which to start one.
     """
     if not (chosen := resolve_groups(groups)):
         raise InputError("no feature group was given")
@@ -80,7 +83,8 @@ def compute_features(
         source = list(source)
     measure = functools.partial(_measure, groups=chosen, seed=seed, ignore_header=ignore_header)
     if isinstance(source, list | tuple) and all(isinstance(item, str | os.PathLike) for item in source):
-        outcomes = _measure_files(source, measure, jobs or default_jobs(), progress)
+        with open_executor(jobs, scheduler, cluster) as executor:
+            outcomes = _measure_files(source, measure, executor, progress)
     else:
         outcomes = {"formula": measure(source)}
     rows = {name: row for name, row in outcomes.items() if not isinstance(row, InputError)}
@@ -101,7 +105,7 @@ def compute_features(
 
 
 def _measure_files(
-    sources: Iterable[StrPath], measure: functools.partial[_Row | InputError], jobs: int, progress: Progress
+    sources: Iterable[StrPath], measure: functools.partial[_Row | InputError], executor: RunExecutor, progress: Progress
 ) -> dict[str, _Row | InputError]:
     outcomes: dict[str, _Row | InputError] = {}
     found: dict[str, str] = {}
@@ -112,21 +116,35 @@ def _measure_files(
         except InputError as error:
             outcomes[os.fspath(source)] = error
     paths = list(found.values())
-    # Leaving the executor's block kills its workers. It starts none unless it gets a call.
-    with LocalExecutor(jobs) as executor:
-        futures = {path: executor.submit(measure, path) for path in paths} if min(jobs, len(paths)) > 1 else {}
-        for done, path in enumerate(paths):
-            progress("computing features", done, len(paths))
-            try:
-                outcomes[path] = futures[path].result() if futures else measure(path)
-            except (ChildProcessError, MemoryError) as error:
-                outcomes[path] = InputError(str(error) or "out of memory", path)
+    futures = _submit(paths, measure, executor)
+    for done, path in enumerate(paths):
+        progress("computing features", done, len(paths))
+        try:
+            outcomes[path] = futures[path].result() if futures else measure(path)
+        except (ChildProcessError, MemoryError) as error:
+            outcomes[path] = InputError(str(error) or "out of memory", path)
+        except InputError as error:
+            outcomes[path] = error
     return outcomes
+
+
+def _submit(
+    paths: list[str], measure: functools.partial[_Row | InputError], executor: RunExecutor
+) -> dict[str, Future]:
+    """Nothing, if this process may as well do the work. For a cluster, each file is first read and checked here."""
+    if executor.local is executor:
+        return {path: executor.submit(measure, path) for path in paths} if min(executor.jobs, len(paths)) > 1 else {}
+    reading = {path: executor.local.submit(identify, path, measure.keywords["ignore_header"]) for path in paths}
+    return {
+        path: read if read.exception() else executor.submit(measure, read.result()) for path, read in reading.items()
+    }
 
 
 def _measure(source: FormulaLike, groups: tuple[str, ...], seed: int, ignore_header: bool) -> _Row | InputError:
     try:
-        extractor = Extractor(as_formula(source, ignore_header), seed)
+        extractor = Extractor(
+            source.formula() if isinstance(source, Instance) else as_formula(source, ignore_header), seed
+        )
     except InputError as error:
         return error
     _prepare_once(groups)

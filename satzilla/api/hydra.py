@@ -61,6 +61,7 @@ def grow_portfolio(
     starting = chosen_solvers(source, _definitions(portfolio))
     searched, groups = _spaces(spaces, starting, catalog), source.feature_groups()
     with open_table(source, starting, budget, progress) as table:
+        started += table.shop.executor.waited
         ledger = Ledger(_ledger_path(table, starting, searched, groups, selector), budget, started)
         table.shop = replace(table.shop, progress=ledger.ticking(progress))
         deadline = time.monotonic() + FEATURE_SHARE * ledger.seconds_left

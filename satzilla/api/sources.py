@@ -42,6 +42,8 @@ class Source:
     answers: StrPath | None = None  # a CSV table of known answers
     memory: int | None = None  # megabytes for each run
     jobs: int | None = None
+    scheduler: str | None = None  # the address of a running Dask cluster
+    cluster: str | None = None  # a batch system to start workers on, such as "slurm,cores=16,memory=64GB"
     work: StrPath | None = None  # the folder of the run store
     solver_file: StrPath | None = None
     ignore_header: bool = False
@@ -138,27 +140,24 @@ def open_table(
 ) -> Iterator["RunTable"]:
     """Read and check the CNF files, and open the workers and the run store."""
     from satzilla.collection.answers import read_answers
+    from satzilla.collection.reading import read_instances
     from satzilla.collection.run_table import RunTable
     from satzilla.collection.workshop import Workshop
-    from satzilla.solvers.executor import LocalExecutor
-    from satzilla.solvers.instances import find_instances, identify
-    from satzilla.solvers.running.machine import memory_limit_mb
+    from satzilla.solvers.executor import open_executor
+    from satzilla.solvers.instances import find_instances
     from satzilla.solvers.running.runner import Limits
-    from satzilla.solvers.store import RunStore
+    from satzilla.solvers.store import RunStore, writable_folder
 
     deadline = _after(math.inf if budget is None else budget)
-    paths = find_instances(source.paths)
-    with LocalExecutor(source.jobs) as executor, RunStore(source.work) as store:
-        limits = Limits(source.cutoff or DEFAULT_CUTOFF, source.memory or memory_limit_mb(executor.jobs))
-        shop = Workshop(executor, store, limits, source.seed, progress, deadline)
-        read = dict(
-            replace(shop, deadline=_after(READING_SHARE * shop.seconds_left)).each(
-                "reading formulas",
-                np.random.default_rng(source.seed).permutation(len(paths)).tolist(),
-                lambda index: executor.submit(identify, paths[index], source.ignore_header),
-            )
-        )
-        instances = [read[index] for index in sorted(read)]
+    paths, work = find_instances(source.paths), writable_folder(source.work)
+    with (
+        open_executor(source.jobs, source.scheduler, source.cluster) as executor,
+        RunStore(work, executor.machine) as store,
+    ):
+        limits = Limits(source.cutoff or DEFAULT_CUTOFF, source.memory or executor.memory_mb)
+        shop = Workshop(executor, store, limits, source.seed, progress, deadline + executor.waited)
+        reading = replace(shop, deadline=_after(READING_SHARE * shop.seconds_left))
+        instances = read_instances(paths, source.ignore_header, reading)
         if len(instances) < len(paths):
             warn(f"the budget allows reading only {len(instances)} of the {len(paths)} files")
         table = RunTable(instances, shop, read_answers(source.answers, instances) if source.answers else None)

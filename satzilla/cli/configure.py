@@ -30,6 +30,8 @@ _SHOWN_CHANGES = 10
 @click.option(
     "--jobs", type=click.IntRange(1), metavar="N", help="Runs at once.  [default: the cores; 1 for a wrapper]"
 )
+@options.scheduler
+@options.cluster
 @options.seed
 @options.work
 @options.solver_file

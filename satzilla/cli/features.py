@@ -1,6 +1,7 @@
 """`satzilla features`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -19,22 +20,16 @@ from satzilla.solvers.instances import SUFFIXES
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write the CSV to this file.")
 @click.option("--aslib", metavar="DIR", help="Also write the values, costs and statuses as ASlib files.")
 @options.jobs
+@options.scheduler
+@options.cluster
 @options.seed
 @options.ignore_header
-def command(
-    paths: tuple[str, ...],
-    groups: str,
-    output: Path | None,
-    aslib: str | None,
-    jobs: int | None,
-    seed: int,
-    ignore_header: bool,
-) -> None:
+def command(paths: tuple[str, ...], groups: str, output: Path | None, aslib: str | None, **asked: Any) -> None:
     """Print the features of CNF files, folders of them or list files, as CSV."""
     if output:
         _check_output(output, paths)
     with progress_bar() as progress:
-        features = compute_features(paths, groups, jobs=jobs, seed=seed, ignore_header=ignore_header, progress=progress)
+        features = compute_features(paths, groups, progress=progress, **asked)
     if output:
         write_atomically(output, features.csv())
     else:

@@ -21,6 +21,8 @@ class _Seconds(click.ParamType):
 SECONDS = _Seconds()
 
 jobs = click.option("--jobs", type=click.IntRange(1), metavar="N", help="Runs at once.  [default: the usable cores]")
+scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")
+cluster = click.option("--cluster", metavar="KIND,K=V", help="Start workers as batch jobs: slurm,cores=16,memory=64GB.")
 seed = click.option("--seed", type=click.IntRange(0, 2**31 - 1), default=0, metavar="N", help="The random seed.")
 work = click.option("--work", metavar="DIR", help="The folder of the run store.  [default: your data folder]")
 solver_file = click.option("--solver-file", metavar="TOML", help="Declares external solvers and configurations.")
@@ -37,6 +39,8 @@ _SOURCE_OPTIONS = (
     click.option("--answers", metavar="CSV", help="Known answers: a CNF file and SAT or UNSAT on each line."),
     click.option("--memory", type=click.IntRange(1), metavar="MB", help="For each run.  [default: a share of all]"),
     jobs,
+    scheduler,
+    cluster,
     seed,
     work,
     solver_file,

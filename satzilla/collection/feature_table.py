@@ -11,7 +11,8 @@ from satzilla.features import GROUPS, Extractor, group_identity, prepare
 from satzilla.scenario import FeatureStep, Scenario
 from satzilla.solvers.base import Outcome
 from satzilla.solvers.instances import Instance
-from satzilla.solvers.running.child import Child, run_to_end
+from satzilla.solvers.running.child import Child
+from satzilla.solvers.running.faults import run_undisturbed
 from satzilla.solvers.running.runner import Limits, compile_kernels
 from satzilla.solvers.store import StepResult
 
@@ -19,15 +20,18 @@ LEAST_LIMIT_SECONDS = 120  # groups count steps, so the clock only catches a fau
 
 
 def compute_missing(instances: Sequence[Instance], groups: tuple[str, ...], shop: Workshop) -> None:
-    stored = [shop.store.features(group_identity(group), shop.seed) for group in groups]
-    missing = {_key(i): i for i in instances if any(_key(i) not in results for results in stored)}
+    """Also those that crashed or ran out of memory before, since that may have been the machine's doing."""
+    identities = [group_identity(group) for group in groups]
+    stored = (shop.store.features(identity, shop.seed).items() for identity in identities)
+    known = [{key for key, result in results if result.status not in ("crash", "memout")} for results in stored]
+    missing = {_key(i): i for i in instances if any(_key(i) not in keys for keys in known)}
     limits = shop.limits._replace(seconds=max(shop.limits.seconds, LEAST_LIMIT_SECONDS))
-    for instance, results in shop.each(
+    shop.collect(
         "computing features",
         list(missing.values()),
         lambda instance: shop.executor.submit(_compute, instance, groups, limits, shop.seed),
-    ):
-        shop.store.add_features(_key(instance), shop.seed, dict(zip(map(group_identity, groups), results, strict=True)))
+        lambda i, results: shop.store.queue_features(_key(i), shop.seed, dict(zip(identities, results, strict=True))),
+    )
 
 
 def with_features(
@@ -69,7 +73,7 @@ def _compute(instance: Instance, groups: tuple[str, ...], limits: Limits, seed: 
     def extract() -> list[StepResult]:
         return [StepResult(*extractor.compute(group)[:3]) for group in groups]
 
-    child = run_to_end(Child(extract, limits.memory_mb), limits.seconds)
+    child = run_undisturbed(partial(Child, extract, limits.memory_mb), limits.seconds)
     if child.outcome == Outcome.SUCCESS:
         return child.result
     return [_failed(group, str(child.outcome).lower(), child.seconds / len(groups)) for group in groups]

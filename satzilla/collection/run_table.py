@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,21 @@ from satzilla.solvers.base import Outcome, Solver
 from satzilla.solvers.catalog import definition
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.instances import Instance, run_on_file
+from satzilla.solvers.running.faults import was_killed
+from satzilla.solvers.running.machine import TYPE_VARIABLE
 from satzilla.solvers.running.runner import Run
 from satzilla.solvers.vetting import passes_vetting
 from satzilla.tables.grid import folders_of
 
 _FAILURES = {Outcome.CRASH: "crashed", Outcome.WRONG: "gave a wrong model", Outcome.MEMOUT: "ran out of memory"}
+QUICK_CRASH_SECONDS = 1.0
+
+
+class _Column(NamedTuple):
+    """A solver's runs as they stand under today's limits, with an entry for each instance."""
+
+    outcomes: np.ndarray  # "" for a run that is still to be made
+    seconds: np.ndarray
 
 
 class RunTable:
@@ -26,9 +37,13 @@ class RunTable:
         """`answers` holds the user's SAT or UNSAT for some of the instances, by digest."""
         self.instances, self.shop, self._answers = list(instances), shop, dict(answers or {})
         self.solvers: list[Solver] = []
-        self._runs: dict[str, dict[str, Run]] = {}  # by solver name, then digest
+        self._columns: dict[str, _Column] = {}  # by the solver's key
+        self._crashed: set[tuple[str, str]] = set()  # the key and digest of each crash that this table has seen happen
         if others := shop.store.other_machines(instance.digest for instance in instances):
-            warn(f"the store's times from {', '.join(sorted(others))} are not used, as this machine is another type")
+            warn(
+                f"the store's times from {', '.join(sorted(others))} are not used, as the runs are now made on"
+                f" {shop.executor.machine}; to use them, set {TYPE_VARIABLE} to that type where the runs are made"
+            )
 
     def add(self, solver: Solver) -> bool:
         """Whether the solver was let in."""
@@ -36,7 +51,7 @@ class RunTable:
             warn(f"{solver.name} is barred: it answered UNSAT on one of the satisfiable test formulas")
             return False
         self.solvers.append(solver)
-        self._runs[solver.name] = self.shop.store.runs(solver.key(), self.shop.seed)
+        self._load(solver)
         return True
 
     def fill(self, plan: Planner) -> None:
@@ -49,13 +64,14 @@ class RunTable:
         satisfiable = self._cross_check()
         shape = len(self.instances), len(self.solvers)
         runtimes, stopped_at, gave_up = np.full(shape, np.inf), np.zeros(shape), np.zeros(shape, bool)
-        answers = ["SAT" if i.digest in satisfiable else self._answers.get(i.digest, "") for i in self.instances]
+        listed = ["SAT" if i.digest in satisfiable else self._answers.get(i.digest, "") for i in self.instances]
+        answers = np.array(listed, "U5")
         for column, solver in enumerate(self.solvers):
-            for row, run in self._known_runs(solver):
-                if run.outcome.solved:
-                    runtimes[row, column], answers[row] = run.seconds, run.outcome.value
-                else:
-                    stopped_at[row, column], gave_up[row, column] = run.seconds, run.outcome != Outcome.TIMEOUT
+            outcomes, seconds = self._columns[solver.key()]
+            solved = (outcomes == "SAT") | (outcomes == "UNSAT")
+            runtimes[solved, column], answers[solved] = seconds[solved], outcomes[solved]
+            stopped_at[~solved, column] = seconds[~solved]
+            gave_up[:, column] = ~solved & (outcomes != "TIMEOUT") & (outcomes != "")
         paths = tuple(instance.path for instance in self.instances)
         return Scenario(
             "runs",
@@ -66,7 +82,7 @@ class RunTable:
             stopped_at,
             gave_up,
             families=folders_of(paths),
-            answers=tuple(answers),
+            answers=tuple(answers.tolist()),
             incomplete=frozenset(solver.name for solver in self.solvers if not solver.engine.complete),
             resumes=True,
             solver_definitions={solver.name: definition(solver) for solver in self.solvers},
@@ -74,22 +90,27 @@ class RunTable:
 
     def report_failures(self) -> None:
         for solver in self.solvers:
-            runs = self._known_runs(solver)
+            outcomes = self._columns[solver.key()].outcomes
             for outcome, what in _FAILURES.items():
-                if failed := [(self.instances[row].path, run.detail) for row, run in runs if run.outcome == outcome]:
-                    example = ": ".join(filter(None, failed[0]))
-                    warn(f"{solver.name} {what} in {len(failed)} of {len(runs)} runs, such as on {example}")
+                if len(failed := np.flatnonzero(outcomes == outcome.value)):
+                    instance, total = self.instances[failed[0]], np.count_nonzero(outcomes)
+                    run = self.shop.store.run(solver.key(), instance.digest, self.shop.seed)
+                    example = f"{instance.path}: {run.detail}" if run and run.detail else instance.path
+                    warn(f"{solver.name} {what} in {len(failed)} of {total} runs, such as on {example}")
 
-    def _known_runs(self, solver: Solver) -> list[tuple[int, Run]]:
-        """Each stored run that holds under today's limits, or is a timeout at a lower cap."""
-        runs, known = self._runs[solver.name], []
-        for row, instance in enumerate(self.instances):
-            if (run := runs.get(instance.digest)) is not None:
-                if seen := run.under(self.shop.limits):
-                    known.append((row, seen))
-                elif run.outcome == Outcome.TIMEOUT:
-                    known.append((row, run))
-        return known
+    def _load(self, solver: Solver) -> None:
+        key, limits = solver.key(), self.shop.limits
+        runs = self.shop.store.runs(key, self.shop.seed)
+
+        def cell(digest: str) -> tuple[str, float]:
+            run = runs.get(digest)
+            if run is None or (_doubtful(run) and (key, digest) not in self._crashed):
+                return "", 0.0
+            # What was stopped under a lower cap or with less memory is known to take at least that long.
+            return (run.under(limits) or run._replace(outcome=Outcome.TIMEOUT))[:2]
+
+        cells = [cell(instance.digest) for instance in self.instances]
+        self._columns[key] = _Column(np.array([c[0] for c in cells], "U7"), np.array([c[1] for c in cells], float))
 
     def _run(self, batch: Batch) -> None:
         # In random order, so that a budget leaves a fair sample and the time left is estimated well.
@@ -103,9 +124,14 @@ class RunTable:
             limits = self.shop.limits._replace(seconds=min(batch.cap, max(self.shop.seconds_left, 0.01)))
             return self.shop.executor.submit(run_on_file, cell[1], cell[0], limits, self.shop.seed)
 
-        for (instance, solver), run in self.shop.each(batch.stage, list(distinct.values()), submit):
-            self.shop.store.add_run(solver.key(), instance.digest, self.shop.seed, run)
-        self._runs = {solver.name: self.shop.store.runs(solver.key(), self.shop.seed) for solver in self.solvers}
+        def queue(cell: tuple[Instance, Solver], run: Run) -> None:
+            self.shop.store.queue_run(cell[1].key(), cell[0].digest, self.shop.seed, run)
+            if run.outcome == Outcome.CRASH:
+                self._crashed.add((cell[1].key(), cell[0].digest))
+
+        self.shop.collect(batch.stage, list(distinct.values()), submit, queue)
+        for solver in self.solvers:
+            self._load(solver)
 
     def _cross_check(self) -> set[str]:
         """Bar the solvers that contradict a model or the user, and return the satisfiable formulas."""
@@ -124,3 +150,8 @@ class RunTable:
         if not self.solvers:
             raise InputError("every solver is barred, so there is nothing to measure")
         return satisfiable
+
+
+def _doubtful(run: Run) -> bool:
+    """A crash is tried again by the next command if that costs little or it was a kill: the cause may be gone."""
+    return run.outcome is Outcome.CRASH and (run.seconds < QUICK_CRASH_SECONDS or was_killed(run.detail))

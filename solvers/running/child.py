@@ -20,6 +20,8 @@ from satzilla.solvers.base import Outcome
 from satzilla.solvers.running import guard
 
 POLL_SECONDS = 0.05
+DOZING_POLL_SECONDS = 0.25  # while every child sleeps, and so uses neither time nor more memory
+LONGEST_GAP = 1.0  # between polls; in a longer one this process was suspended, and the child with it
 CLOCK_TICK = 0.005  # polling faster than this tells nothing new
 IDLE_GRACE = 1.0  # a child may sleep this much longer than its CPU allowance
 OUTPUT_KEPT = 2000  # bytes
@@ -36,19 +38,22 @@ class Child:
         self.detail = ""
         self.allowance = math.inf  # CPU seconds since the start, at which `wait` hands the child back
         self.seconds = self.peak_mb = self._idle = 0.0
-        self.memory_mb, self._scratch = memory_mb, None
+        self.memory_mb, self._scratch, self._family, self.asleep = memory_mb, None, None, False
+        guard.start()
         if spawns:
             import tempfile
 
-            self._scratch = tempfile.mkdtemp(prefix="satzilla-")
-        guard.start()
+            from satzilla.solvers.running.family import Family
+
+            self._scratch, self._family = tempfile.mkdtemp(prefix="satzilla-"), Family()
         (self.result_pipe, result_end), (self.output_pipe, output_end) = os.pipe(), os.pipe()
         self.received = {self.result_pipe: bytearray(), self.output_pipe: bytearray()}
         self.open_pipes = set(self.received)
-        self._polled = time.monotonic()
+        self._polled = self.started = time.monotonic()
         self.pid = os.fork()
         if not self.pid:
             _work(work, result_end, output_end, self._scratch)
+        guard.remember(self.pid, self._scratch)
         os.close(result_end)
         os.close(output_end)
 
@@ -58,11 +63,11 @@ class Child:
         return self.seconds >= self.allowance or self._idle >= self.allowance + IDLE_GRACE
 
     def pause(self) -> None:
-        guard.signal_tree(self.pid, signal.SIGSTOP, bool(self._scratch))
+        guard.signal_tree(self.pid, signal.SIGSTOP, self._family)
 
     def resume(self) -> None:
         self._polled = time.monotonic()
-        guard.signal_tree(self.pid, signal.SIGCONT, bool(self._scratch))
+        guard.signal_tree(self.pid, signal.SIGCONT, self._family)
 
     def kill(self, outcome: Outcome = Outcome.TIMEOUT) -> None:
         if self.outcome is None:
@@ -78,15 +83,16 @@ class Child:
         import psutil
 
         seconds, memory, runnable = 0.0, 0, False
-        root = psutil.Process(self.pid)
-        for process in [root, *root.children(recursive=True)] if self._scratch else [root]:
+        guard.start()
+        for process in [psutil.Process(self.pid), *(self._family.descendants(self.pid) if self._family else ())]:
             with contextlib.suppress(psutil.Error), process.oneshot():
                 seconds += sum(process.cpu_times()[:4])
                 memory += process.memory_info().rss
                 runnable |= process.status() == psutil.STATUS_RUNNING
         now = time.monotonic()
+        self.asleep = not runnable and seconds <= self.seconds + 2 * CLOCK_TICK
         if not runnable:
-            self._idle += max(0, now - self._polled - max(0, seconds - self.seconds))
+            self._idle += max(0, min(now - self._polled, LONGEST_GAP) - max(0, seconds - self.seconds))
         self.seconds, self.peak_mb, self._polled = max(self.seconds, seconds), max(self.peak_mb, memory / 2**20), now
         if self.peak_mb > self.memory_mb:
             self.kill(Outcome.MEMOUT)
@@ -107,10 +113,11 @@ class Child:
         except (EOFError, pickle.UnpicklingError):
             output = self.received[self.output_pipe].decode(errors="replace").strip()
             self.outcome = Outcome.MEMOUT if ran_out_of_memory(output) else Outcome.CRASH
-            self.detail = output.rpartition("\n")[2] or describe_exit(os.waitstatus_to_exitcode(status))
+            last_line, code = output.rpartition("\n")[2], os.waitstatus_to_exitcode(status)
+            self.detail = last_line if last_line and code >= 0 else f"{describe_exit(code)}: {last_line}".rstrip(": ")
 
     def _reap(self) -> int:
-        guard.end_tree(self.pid, self._scratch)
+        guard.end_tree(self.pid, self._scratch, self._family)
         guard.release(self.pid)
         _, status, usage = os.wait4(self.pid, 0)
         self.seconds = max(self.seconds, usage.ru_utime + usage.ru_stime)
@@ -130,7 +137,8 @@ def wait(children: Collection[Child], deadline: float = math.inf) -> Child | Non
         if now >= deadline:
             return None
         soonest = min(child.allowance - child.seconds for child in children)
-        next_poll = min(deadline, now + min(POLL_SECONDS, max(CLOCK_TICK, soonest)))
+        interval = DOZING_POLL_SECONDS if all(child.asleep for child in children) else POLL_SECONDS
+        next_poll = min(deadline, now + min(interval, max(CLOCK_TICK, soonest)))
         while (left := next_poll - time.monotonic()) > 0:
             owners = {pipe: child for child in children for pipe in child.open_pipes}
             for pipe in select.select(owners, [], [], left)[0]:
@@ -173,6 +181,8 @@ def _work(work: Callable[[], Any], result_end: int, output_end: int, scratch: st
         with os.fdopen(result_end, "wb", closefd=False) as pipe:
             pickle.dump(work(), pipe, pickle.HIGHEST_PROTOCOL)
         os.close(result_end)
+        if scratch:
+            signal.pause()  # until the kill, so that what the work left running is still known as this one's
     except BaseException as error:
         os.write(2, f"\n{type(error).__name__}: {error}".encode(errors="replace"))
     finally:

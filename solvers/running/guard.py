@@ -5,57 +5,74 @@ import itertools
 import os
 import select
 import signal
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
+
+if TYPE_CHECKING:
+    from satzilla.solvers.running.family import Family
 
 _lifeline: int | None = None
+_owner: int | None = None
+_pid = 0  # the guard's
+_children: dict[int, str] = {}  # each one's scratch folder, for a guard that takes a killed one's place
 
 
 def start(owner: int | None = None) -> None:
-    """Fork the guard, once. If the pipe `owner` closes, the guard kills this process as well."""
-    global _lifeline
-    if _lifeline is None:
-        listening, _lifeline = os.pipe()
-        guarded = os.getpid()
-        if not os.fork():
-            _guard(listening, owner, guarded)
-        os.close(listening)
+    """Fork the guard, unless it lives. If the pipe `owner` closes or is written to, it kills this process as well."""
+    global _lifeline, _owner, _pid
+    _owner = owner or _owner
+    if _lifeline is not None:
+        if not os.waitpid(_pid, os.WNOHANG)[0]:
+            return
+        os.close(_lifeline)
+    listening, _lifeline = os.pipe()
+    guarded = os.getpid()
+    if not (_pid := os.fork()):
+        _guard(listening, _owner, guarded, _children)
+    os.close(listening)
+
+
+def remember(pid: int, scratch: str | None) -> None:
+    """Called by the parent of a new child."""
+    _children[pid] = scratch or ""
 
 
 def enlist(scratch: str | None) -> None:
     """Called by a new child, which keeps the lifeline open until the guard knows of it."""
-    global _lifeline
+    global _lifeline, _owner
     assert _lifeline is not None
-    os.write(_lifeline, b"%d %s\0" % (os.getpid(), os.fsencode(scratch or "")))
+    with contextlib.suppress(BrokenPipeError):
+        os.write(_lifeline, b"%d %s\0" % (os.getpid(), os.fsencode(scratch or "")))
     os.close(_lifeline)
-    _lifeline = None
+    _lifeline = _owner = None
+    _children.clear()
 
 
 def release(pid: int) -> None:
     """Called before a child is reaped, after which its number may go to a stranger."""
     assert _lifeline is not None
+    _children.pop(pid, None)
     with contextlib.suppress(BrokenPipeError):
         os.write(_lifeline, b"%d \0" % -pid)
 
 
-def signal_tree(pid: int, number: int, spawns: bool) -> None:
-    """Signal a child's process group and, if it `spawns` programs, descendants that have left the group."""
-    targets = [pid, -pid]
-    if spawns:
-        import psutil
-
-        with contextlib.suppress(psutil.Error):
-            targets += [process.pid for process in psutil.Process(pid).children(recursive=True)]
-    for target in targets:
+def signal_tree(pid: int, number: int, family: "Family | None") -> None:
+    """Signal a child's process group and, if it spawns programs, those of its family that have left the group."""
+    if family:
+        family.signal(pid, number)
+    for target in (pid, -pid):
         with contextlib.suppress(ProcessLookupError, PermissionError):
             os.kill(target, number)
 
 
-def end_tree(pid: int, scratch: str | None) -> None:
+def end_tree(pid: int, scratch: str | None, family: "Family | None" = None) -> None:
     if scratch:
         import shutil
 
-        signal_tree(pid, signal.SIGSTOP, True)  # so that nothing forks between the listing and the kill
-    signal_tree(pid, signal.SIGKILL, bool(scratch))
+        from satzilla.solvers.running.family import Family
+
+        family = family or Family(root_exists=True)
+        signal_tree(pid, signal.SIGSTOP, family)  # so that nothing forks between the listing and the kill
+    signal_tree(pid, signal.SIGKILL, family)
     if scratch:
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -68,8 +85,7 @@ def keep_only(*descriptors: int) -> None:
             os.closerange(below + 1, above)
 
 
-def _guard(listening: int, owner: int | None, guarded: int) -> NoReturn:
-    children: dict[int, str] = {}
+def _guard(listening: int, owner: int | None, guarded: int, children: dict[int, str]) -> NoReturn:
     try:
         os.setsid()
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):

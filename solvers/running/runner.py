@@ -11,6 +11,7 @@ from satzilla.solvers.base import Answer, Outcome, Solver
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import loads_without_compiling
 from satzilla.solvers.running.child import Child, run_to_end
+from satzilla.solvers.running.faults import run_undisturbed
 
 
 class Limits(NamedTuple):
@@ -45,9 +46,9 @@ def run_solver(solver: Solver, formula: Formula, limits: Limits, seed: int = 0) 
         _set_backstops(limits, solver.engine.external)
         return solver.search(formula, seed)
 
-    started = time.monotonic()
-    child = run_to_end(Child(search, limits.memory_mb, solver.engine.external), limits.seconds)
-    wall_seconds = time.monotonic() - started
+    start = functools.partial(Child, search, limits.memory_mb, solver.engine.external)
+    child = run_undisturbed(start, limits.seconds, lambda answer: answer.detail)
+    wall_seconds = time.monotonic() - child.started
     outcome, _, detail = checked_answer(child, formula)
     if outcome == Outcome.TIMEOUT or child.seconds > limits.seconds:
         return Run(Outcome.TIMEOUT, limits.seconds, wall_seconds, child.peak_mb, limits)

@@ -19,7 +19,7 @@ def timeout(seconds):
 def test_runs_and_features_last(tmp_path):
     with RunStore(tmp_path) as store:
         store.add_run("s", "f", 0, SOLVED)
-        store.add_features("f", 0, {"g": StepResult(np.array([1, np.nan]), "ok", 0.5)})
+        store.queue_features("f", 0, {"g": StepResult(np.array([1, np.nan]), "ok", 0.5)})
     with RunStore(tmp_path) as store:
         assert store.runs("s", 0) == {"f": SOLVED}
         assert store.runs("s", 1) == store.runs("t", 0) == {}
