@@ -3,6 +3,7 @@
 `tune_with_smac3` starts this file there. The peer asks for each run over a pipe, so both tools tune the same code.
 """
 
+import argparse
 import json
 import subprocess
 import sys
@@ -39,6 +40,13 @@ def tune_with_smac3(
             report["runs"] += 1
             report["target_seconds"] += seconds
             print(cost, file=peer.stdin, flush=True)
+
+
+def peer_arguments(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--peer", required=True, help="a Python that has smac 2.4.1")
+    parser.add_argument("--results", required=True, type=Path)
+    return parser
 
 
 def kept(file: Path, measure: Callable[[], Any]) -> Any:

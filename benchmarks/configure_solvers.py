@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.configure_peer import kept, tune_with_smac3
+from benchmarks.configure_peer import kept, peer_arguments, tune_with_smac3
 from satzilla.hydra.problem import Budget, Job, Problem
 from satzilla.hydra.targets.solver import solver_problem
 from satzilla.hydra.tuning import Tuner
@@ -96,10 +96,8 @@ def compare(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = peer_arguments(__doc__)
     parser.add_argument("solver")
-    parser.add_argument("--peer", required=True, help="a Python that has smac 2.4.1")
-    parser.add_argument("--results", required=True, type=Path)
     parser.add_argument("--formulas", nargs="*", default=[], help="default: generated random 5-SAT")
     parser.add_argument("--seconds", type=float, default=300, help="SMAC3's budget")
     parser.add_argument("--seeds", type=int, nargs="*", default=[0, 1, 2])

@@ -15,7 +15,7 @@ from satzilla.hydra.surrogate.model import Model
 
 LEAST_RUNS = 8  # before there is a model
 REFIT_GROWTH = 0.03  # the model is kept until the runs have grown by this share, so its cost for each run stays flat
-RANDOM_EVERY = 2
+RANDOM_EVERY = 3  # challengers; it keeps the model from learning only of its own proposals
 CLIMBS = 10
 RANDOM_STARTS = 500  # of which the best start half the climbs
 KNOWN_STARTS = 100  # the configurations with the most runs, of which the best start the other half

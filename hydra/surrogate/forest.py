@@ -21,7 +21,9 @@ class Data(NamedTuple):
     weights: np.ndarray  # of the instances
 
 
-class Tree(NamedTuple):
+class Nodes(NamedTuple):
+    """Of all the trees, their roots first."""
+
     column: np.ndarray  # -1 at a leaf
     threshold: np.ndarray  # inputs up to it go left
     members: np.ndarray  # the categories that go left, or 0 at a numeric split
@@ -43,53 +45,49 @@ class _Scratch(NamedTuple):
 class Forest:
     def __init__(self, data: Data, targets: np.ndarray, samples: list[np.ndarray], seed: int) -> None:
         """A tree for each row of `targets`, on the points that its sample lists."""
-        self.trees = [_grown(data, *given, seed + n) for n, given in enumerate(zip(targets, samples, strict=True))]
-        self._shares = [tree.weight * np.exp(tree.mean) for tree in self.trees]
+        rows, starts = np.concatenate(samples, dtype=np.int64), np.cumsum([0, *map(len, samples)])
+        size = 2 * len(rows) // LEAF_SIZE + len(samples)
+        self._trees = len(samples)
+        self._nodes = Nodes(*(np.zeros(size, kind) for kind in (np.int64, float, np.int64, np.int64, float, float)))
+        scratch = _Scratch(
+            rows,
+            np.arange(len(data.weights)),
+            np.zeros((MOST_DEPTH + 2, 6), np.int64),
+            np.empty(len(rows)),
+            np.empty(len(rows)),
+            np.empty((MOST_CATEGORIES, 4)),
+            np.empty(MOST_CATEGORIES, np.int64),
+        )
+        _grow_all(data, targets, starts, self._nodes, scratch, seeded(seed))
+        self._shares = self._nodes.weight * np.exp(self._nodes.mean)
 
     def predict(self, inputs: np.ndarray) -> np.ndarray:
         """Each tree's value for each row of parameters and features."""
-        return self._sums(inputs, [tree.mean for tree in self.trees])
+        return self._sums(inputs, self._nodes.mean)
 
     def marginal(self, parameters: np.ndarray) -> np.ndarray:
         """For each tree and row, the log of the weighted sum over the instances of exp(value)."""
         return np.log(self._sums(parameters, self._shares))
 
-    def _sums(self, inputs: np.ndarray, values: list[np.ndarray]) -> np.ndarray:
-        inputs = np.ascontiguousarray(inputs, np.float32)
-        sums, stack = np.zeros((len(self.trees), len(inputs))), np.empty(MOST_DEPTH + 2, np.int64)
-        for tree, leaves, out in zip(self.trees, values, sums, strict=True):
-            _sum_leaves(tree, leaves, inputs, stack, out)
+    def _sums(self, inputs: np.ndarray, leaves: np.ndarray) -> np.ndarray:
+        sums, stack = np.zeros((self._trees, len(inputs))), np.empty(MOST_DEPTH + 2, np.int64)
+        _sum_leaves(self._nodes, leaves, np.ascontiguousarray(inputs, np.float32), stack, sums)
         return sums
 
 
-def _grown(data: Data, targets: np.ndarray, sample: np.ndarray, seed: int) -> Tree:
-    size = 2 * len(sample) // LEAF_SIZE + 1
-    tree = Tree(*(np.zeros(size, kind) for kind in (np.int64, float, np.int64, np.int64, float, float)))
-    scratch = _Scratch(
-        np.sort(sample).astype(np.int64),
-        np.arange(len(data.weights)),
-        np.zeros((MOST_DEPTH + 2, 6), np.int64),
-        np.empty(len(sample)),
-        np.empty(len(sample)),
-        np.empty((MOST_CATEGORIES, 4)),
-        np.empty(MOST_CATEGORIES, np.int64),
-    )
-    _grow(data, targets, tree, scratch, seeded(seed))
-    return tree
-
-
 @inlined
-def _goes_left(tree: Tree, node: int, value: float) -> bool:
+def _goes_left(tree: Nodes, node: int, value: float) -> bool:
     if tree.members[node]:
         return (tree.members[node] >> int(value)) & 1 == 1
     return value <= tree.threshold[node]
 
 
 @kernel
-def _sum_leaves(tree: Tree, leaves: np.ndarray, inputs: np.ndarray, stack: np.ndarray, out: np.ndarray) -> None:
+def _sum_leaves(tree: Nodes, leaves: np.ndarray, inputs: np.ndarray, stack: np.ndarray, out: np.ndarray) -> None:
     """A split on a column that the inputs lack is taken both ways."""
-    for row in range(len(inputs)):
-        stack[0], height, total = 0, 1, 0.0
+    for cell in range(out.size):
+        root, row = divmod(cell, len(inputs))
+        stack[0], height, total = root, 1, 0.0
         while height:
             height -= 1
             node = stack[height]
@@ -102,15 +100,30 @@ def _sum_leaves(tree: Tree, leaves: np.ndarray, inputs: np.ndarray, stack: np.nd
                     child += 1
                 node = child
             total += leaves[node]
-        out[row] = total
+        out[root, row] = total
 
 
 @kernel
-def _grow(data: Data, targets: np.ndarray, tree: Tree, scratch: _Scratch, rng: np.ndarray) -> None:
-    """Depth first: after a split on a parameter both children share one range of the instances."""
-    stack, nodes, height = scratch.stack, 1, 1
+def _grow_all(
+    data: Data, targets: np.ndarray, starts: np.ndarray, tree: Nodes, scratch: _Scratch, rng: np.ndarray
+) -> None:
+    nodes = len(targets)
+    for root in range(len(targets)):
+        _push(scratch.stack, 0, (root, starts[root], starts[root + 1], 0, len(scratch.instances), 0))
+        nodes = _grow(data, targets[root], tree, nodes, scratch, rng)
+
+
+@inlined
+def _push(stack: np.ndarray, height: int, task: tuple[int, ...]) -> None:
+    for field in range(len(task)):
+        stack[height, field] = task[field]
+
+
+@kernel
+def _grow(data: Data, targets: np.ndarray, tree: Nodes, nodes: int, scratch: _Scratch, rng: np.ndarray) -> int:
+    """Depth first, since after a split on a parameter both children share their instances. Returns the nodes in use."""
+    stack, height = scratch.stack, 1
     columns, parameters = len(data.inputs), len(data.inputs) - len(data.features)
-    stack[0, 2], stack[0, 4] = len(scratch.rows), len(scratch.instances)
     while height:
         height -= 1
         node, start, end = stack[height, 0], stack[height, 1], stack[height, 2]
@@ -137,15 +150,14 @@ def _grow(data: Data, targets: np.ndarray, tree: Tree, scratch: _Scratch, rng: n
             left_last = _partition(tree, node, data.features[column - parameters], scratch.instances, first, last)
             right_first = left_last
         tree.left[node] = nodes
-        for field, value in enumerate((nodes, start, middle, first, left_last, depth + 1)):
-            stack[height, field] = value
-        for field, value in enumerate((nodes + 1, middle, end, right_first, last, depth + 1)):
-            stack[height + 1, field] = value
+        _push(stack, height, (nodes, start, middle, first, left_last, depth + 1))
+        _push(stack, height + 1, (nodes + 1, middle, end, right_first, last, depth + 1))
         nodes, height = nodes + 2, height + 2
+    return nodes
 
 
 @kernel
-def _partition(tree: Tree, node: int, values: np.ndarray, items: np.ndarray, start: int, end: int) -> int:
+def _partition(tree: Nodes, node: int, values: np.ndarray, items: np.ndarray, start: int, end: int) -> int:
     middle = start
     for i in range(start, end):
         if _goes_left(tree, node, values[items[i]]):
@@ -158,7 +170,7 @@ def _partition(tree: Tree, node: int, values: np.ndarray, items: np.ndarray, sta
 def _try_column(
     data: Data,
     column: int,
-    tree: Tree,
+    tree: Nodes,
     node: int,
     start: int,
     end: int,
@@ -221,3 +233,11 @@ def _fill_bins(inputs: np.ndarray, categories: int, start: int, end: int, scratc
             order[place] = b
             filled += 1
     return filled
+
+
+def prepare() -> None:
+    """Compile the kernels."""
+    inputs = np.zeros((1, 1), np.float32)
+    Forest(Data(inputs, np.zeros(1, np.int64), inputs[:0], np.ones(1)), np.zeros((1, 1)), [np.array([0])], 0).predict(
+        inputs
+    )

@@ -6,6 +6,7 @@ from scipy.special import ndtr, ndtri
 from satzilla.hydra.history import History
 from satzilla.hydra.problem import Problem
 from satzilla.hydra.surrogate.forest import MOST_CATEGORIES, Data, Forest
+from satzilla.hydra.surrogate.trend import Trend
 
 TREES = 10
 COMPONENTS = 7  # principal components of the instance features
@@ -40,11 +41,12 @@ class Model:
             np.ascontiguousarray(features.T, np.float32),
             np.exp(hardness) / len(seen),
         )
-        self._forest = _fit(data, logs - hardness[instances], capped, ceilings - hardness[instances], rng)
+        self._trend, self._forest = _fit(data, logs - hardness[instances], capped, ceilings - hardness[instances], rng)
 
     def predict(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and standard deviation across the trees, for canonical points."""
-        logs = self._forest.marginal(points * self._scale)
+        inputs = points * self._scale
+        logs = self._trend.predict(inputs) + self._forest.marginal(inputs)
         return logs.mean(axis=0), np.maximum(logs.std(axis=0), LEAST_DEVIATION)
 
     def cost(self, points: np.ndarray) -> np.ndarray:
@@ -95,17 +97,27 @@ def _components(problem: Problem, instances: np.ndarray) -> np.ndarray:
     return np.hstack(columns)
 
 
-def _fit(data: Data, logs: np.ndarray, capped: np.ndarray, ceilings: np.ndarray, rng: np.random.Generator) -> Forest:
+def _fit(
+    data: Data, logs: np.ndarray, capped: np.ndarray, ceilings: np.ndarray, rng: np.random.Generator
+) -> tuple[Trend, Forest]:
     """A capped run is a lower bound. Each tree gets a quantile of the prediction above it (Hutter et al., 2011)."""
-    samples, targets = list(rng.integers(len(logs), size=(TREES, len(logs)))), np.tile(logs, (TREES, 1))
-    seed = int(rng.integers(2**62))
-    forest = Forest(data, targets, [s if capped[s].all() else s[~capped[s]] for s in samples], seed)
+    samples, targets = rng.integers(len(logs), size=(TREES, len(logs))), np.tile(logs, (TREES, 1))
+    inputs, categories = data.inputs.T, data.categories[: len(data.inputs) - len(data.features)]
+
+    def fitted(known: np.ndarray) -> tuple[Trend, Forest]:
+        trend = Trend(inputs[known], categories, targets[:, known], rng)
+        rows = [sample[known[sample]] if known[sample].any() else sample for sample in samples]
+        return trend, Forest(
+            data, np.ascontiguousarray(targets - trend.predict(inputs)), rows, int(rng.integers(2**62))
+        )
+
+    trend, forest = fitted(~capped | capped.all())
     if capped.any():
         levels = rng.permuted(np.tile((np.arange(TREES)[:, None] + 0.5) / TREES, capped.sum()), axis=0)
         for _ in range(IMPUTATIONS):
-            predicted = forest.predict(data.inputs.T[capped])
+            predicted = trend.predict(inputs[capped]) + forest.predict(inputs[capped])
             mean, deviation = predicted.mean(axis=0), np.maximum(predicted.std(axis=0), CAPPED_DEVIATION)
             above = np.maximum(ndtr((mean - logs[capped]) / deviation), 1e-300)
             targets[:, capped] = np.clip(mean - deviation * ndtri(above * levels), logs[capped], ceilings[capped])
-            forest = Forest(data, targets, samples, seed)
-    return forest
+            trend, forest = fitted(np.ones(len(logs), bool))
+    return trend, forest

@@ -86,3 +86,12 @@ SOLVER = Landscape(
     noise=0.5,
     cutoff=60,
 )
+
+
+def _valley(settings, features):
+    x = np.array(list(settings.values()))
+    return math.log(0.01 + float(np.sum(np.cumsum(x - 0.3) ** 2)))
+
+
+# Ten reals that have to move together, with the same cost on every instance.
+VALLEY = Landscape(tuple(Parameter(f"x{i}", 0.8) for i in range(10)), _valley, noise=0.01, cutoff=1e6)

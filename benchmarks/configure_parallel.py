@@ -1,0 +1,70 @@
+"""Simulated speed-ups: how much sooner k workers reach the true cost at which one worker ends.
+
+    python -m benchmarks.configure_parallel
+
+Costs are geometric means over seeds. The virtual clock counts only the target's runs.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from satzilla.hydra.problem import Budget, Problem, Result
+from satzilla.hydra.study import Options
+from satzilla.hydra.tuning import Tuner
+from satzilla.solvers.base import Outcome
+from tests.hydra.landscapes import SOLVER, VALLEY, Landscape
+from tests.hydra.simulation import Simulated, SimulatedWorkers, problem_of
+
+WORKERS = (4, 16, 64)
+SEEDS = 5
+SHARES = np.geomspace(1 / 256, 1, 161)  # of one worker's time, at which the costs are compared
+SOLVER_SECONDS, VALLEY_SECONDS = 4000, 600
+MOST_WORK = {4: 2, 16: 4, 64: 8}  # times one worker's, after which a search is given up
+
+
+def curve(
+    problem: Problem, target: Landscape, seconds: float, method: str, jobs: int, seed: int, **options
+) -> np.ndarray:
+    """The log of the incumbent's true cost at each of `SHARES`."""
+    budget = Budget(wall_seconds=seconds * MOST_WORK.get(jobs, 1) / jobs)
+    steps = Tuner(SimulatedWorkers(jobs)).tune(problem, budget, method, seed, options=Options(**options)).trajectory
+    held = np.searchsorted([step.spent.wall_seconds for step in steps], SHARES * seconds, "right") - 1
+    costs = {n: np.log(target.true_cost(steps[n].incumbent.settings)) for n in set(held)}
+    return np.array([costs[n] for n in held])
+
+
+def mean_curve(*search, **options) -> np.ndarray:
+    return np.mean([curve(*search, seed, **options) for seed in range(SEEDS)], axis=0)
+
+
+def report(name: str, goal: float, curves: list[np.ndarray]) -> None:
+    reached = [SHARES[found <= goal] for found in curves]
+    cells = [f"{1 / r[0]:.1f}x" if len(r) else f"<{k / MOST_WORK[k]:g}x" for r, k in zip(reached, WORKERS, strict=True)]
+    print(f"{name:32}", *(f"{cell:>7}" for cell in cells), flush=True)
+
+
+def uneven(settings: dict, instance: str, seed: int) -> Result:
+    """The valley as a quality, from runs whose times are log-normal."""
+    seconds = np.random.default_rng([seed, int(settings["x0"] * 1e9)]).lognormal(0, 0.7)
+    return Result(Outcome.SUCCESS, seconds, VALLEY.seconds(settings, instance, seed))
+
+
+def main() -> None:
+    print(f"{'workers':32}", *(f"{k:7}" for k in WORKERS))
+    solver = (problem_of(SOLVER), SOLVER, SOLVER_SECONDS)
+    # As in the paper: draw k of many single searches, and take the one that is best on the training set.
+    pool, rng = np.array([curve(*solver, "paramils", 1, seed) for seed in range(100)]), np.random.default_rng(0)
+    best_of = [pool[rng.integers(len(pool), size=(200, k))].min(axis=1).mean(axis=0) for k in WORKERS]
+    report("independent runs of paramils", pool[:, -1].mean(), best_of)
+    report("distributed smac", mean_curve(*solver, "smac", 1)[-1], [mean_curve(*solver, "smac", k) for k in WORKERS])
+    valley = (replace(problem_of(VALLEY, runtime=False), target=Simulated(uneven)), VALLEY, VALLEY_SECONDS)
+    for method in ("cmaes", "de"):
+        goal = mean_curve(*valley, method, 1, sample_size=1)[-1]
+        for delayed, name in ((True, "delayed"), (False, "synchronous")):
+            curves = [mean_curve(*valley, method, k, sample_size=1, delayed=delayed) for k in WORKERS]
+            report(f"{method}, {name} updates", goal, curves)
+
+
+if __name__ == "__main__":
+    main()
