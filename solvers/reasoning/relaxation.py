@@ -14,7 +14,8 @@ from satzilla.solvers.native import kernel
 from satzilla.solvers.reasoning.cardinality import Constraints
 
 SCALE = 2.0**34  # of a weight, which is at most 2 before scaling: sums over 2^27 literals fit in 64 bits
-PATIENCE = 64  # used only for as long as the violation hardly falls, which shows that it will not reach 0
+PATIENCE = 16  # used only for as long as the violation hardly falls, which shows that it will not reach 0
+MIN_TREND = 64  # iterations, within which the violation may fall slowly in any case
 
 
 class _Descent(NamedTuple):
@@ -30,13 +31,17 @@ def is_infeasible(constraints: Constraints, variables: int, budget: int) -> bool
     steps = 1 / (SCALE * np.bincount(items >> 1, minlength=variables + 1).clip(min=1))
     codes = 2 * variables + 2
     descent = _Descent(np.full(variables + 1, 0.5), np.full(codes, 0.5), np.zeros(codes, np.int64), steps)
-    return _descend(constraints, descent, max(budget // (len(items) + codes), 8))
+    iterations = budget // (len(items) + codes)
+    return _descend(
+        constraints, descent, iterations if iterations < MIN_TREND else PATIENCE * iterations, iterations // 2
+    )
 
 
 @kernel
-def _descend(constraints: Constraints, descent: _Descent, iterations: int) -> bool:
-    age, review, earlier_loss = 0, iterations // 2, 0.0
-    for iteration in range(PATIENCE * iterations):
+def _descend(constraints: Constraints, descent: _Descent, iterations: int, review: int) -> bool:
+    """From iteration `review` on, give up if doubling the iterations brings the violation down to a third."""
+    age, earlier_loss = 0, 0.0
+    for iteration in range(iterations):
         demand, loss = _add_violated(constraints, descent)
         if loss * len(constraints.literals.items) < 1e-2:  # one pigeon too many leaves about 1
             return False
