@@ -58,7 +58,7 @@ _TABLE = (
             *_named("xor-", "literals-fraction vars-fraction per-var size-max"),
             "equivalent-vars-fraction",
             *_named("amo-", "vars-fraction size-mean size-max"),
-            *_named("", "gate-vars-fraction wide-gate-vars-fraction modularity communities-per-var"),
+            *_named("", "gate-vars-fraction wide-gate-vars-fraction"),
         ),
     ),
 )

@@ -1,9 +1,8 @@
-"""Our own group: what tells our solvers apart. Clause lengths, XORs, at-most-one groups, gates and communities."""
+"""Our own group: what tells our solvers apart. Clause lengths, XORs, at-most-one groups and gates."""
 
 import numpy as np
 
 from satzilla.features.binaries import binary_structure
-from satzilla.features.communities import communities
 from satzilla.features.reduction import Measured, Reduced
 from satzilla.features.sampling import spread
 from satzilla.solvers.reasoning.xors import recover_xors
@@ -14,9 +13,7 @@ XOR_LITERALS = 40_000  # about how many are searched for XORs
 
 def measure(formula: Reduced, seed: int) -> Measured:
     sample = 1 + spread(formula.variables, SAMPLED_VARIABLES, seed)
-    return Measured(
-        [*_profile(formula), *_xors(formula, sample), *binary_structure(formula, sample), *communities(formula)]
-    )
+    return Measured([*_profile(formula), *_xors(formula, sample), *binary_structure(formula, sample)])
 
 
 def _profile(formula: Reduced) -> list[float]:

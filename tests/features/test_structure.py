@@ -49,11 +49,3 @@ def test_gates():
 
     clauses = gate(1, [2, -3]) + gate(-4, [1, 5, 6]) + gate(7, [2, 8])[:-1]
     check(shuffled(clauses), {"gate-vars-fraction": 2 / 8, "wide-gate-vars-fraction": 1 / 8})
-
-
-def test_communities():
-    blocks = [[x + 6 * block * (1 if x > 0 else -1) for x in c] for block in range(50) for c in random_ksat(6, 25)]
-    values = structure(shuffled(blocks))
-    assert 0.8 < values["modularity"] <= 0.98  # the blocks themselves reach 0.98
-    assert 1 / 6 <= values["communities-per-var"] < 1 / 4
-    assert structure(random_ksat(300, 1250))["modularity"] < 0.2
