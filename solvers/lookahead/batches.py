@@ -4,7 +4,7 @@ All lanes branch on the variables in one order. That makes the subtree much larg
 hundreds of times less.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -119,7 +119,7 @@ def _copy_lanes(false_in: np.ndarray, alive: int) -> int:
 
 
 @inlined
-def _rotated(word: int, shift: int) -> int:
+def _rotated(word: int, shift: int) -> Any:
     return np.int64((np.uint64(word) << np.uint64(shift)) | (np.uint64(word) >> np.uint64(64 - shift)))
 
 

@@ -46,7 +46,7 @@ def preselect(lanes: Lanes) -> None:
     high = np.int32(0)
     for variable in range(len(keys)):
         high = max(high, keys[variable])
-    low = np.int32(max(high - (8 << 23), 0))  # a rank 256 times smaller
+    low = np.int32(max(high - (8 << 23), 0))  # type: ignore[arg-type]  # a rank 256 times smaller
     for _ in range(7):  # bisect for the rank of the last candidate, which is faster than sorting
         middle, above = np.int32((low + high) >> 1), np.int32(0)
         for variable in range(len(keys)):

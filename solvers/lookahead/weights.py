@@ -4,7 +4,7 @@ A literal weighs the sum, over the clauses that it shortens, of how likely the r
 that a literal is false is taken to be proportional to its own weight, of the round before.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,7 @@ def weigh(frames: Frames, level: int, weights: Weights) -> None:
         for literal in range(len(total)):
             weights.beyond_binary[literal] = total[literal] / falseness[literal]
         _add(frames, level, 2, falseness, weights.binary, total)
+        weight_sum: Any
         weight_sum = occurring = 0
         for literal in range(len(total)):
             total[literal] /= falseness[literal]  # `_add` counts the literal itself among the rest

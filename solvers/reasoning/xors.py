@@ -31,6 +31,7 @@ def recover_xors(clauses: Rows) -> tuple[Xors, np.ndarray]:
     promising = np.zeros(len(sizes), bool)
     _mark_promising(clauses, buckets, bucket_sizes, promising)
     equation_of = np.full(len(sizes), -1)
+    lengths: list[np.intp]
     variables, lengths, parities = [np.zeros(0, np.int32)], [], []
     for size in np.flatnonzero(np.bincount(sizes[promising])):
         members = np.flatnonzero(promising & (sizes == size))
