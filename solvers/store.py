@@ -47,10 +47,9 @@ WHERE ?5 IN ('SAT', 'UNSAT') OR NOT EXISTS (
     AND (outcome IN ('SAT', 'UNSAT') OR (?5 = 'TIMEOUT' AND seconds >= ?6 AND outcome != 'CRASH'))
 )
 """
-_RUNS = """
-SELECT formula, outcome, seconds, wall_seconds, peak_mb, limit_seconds, limit_mb, detail FROM runs
-WHERE solver = (SELECT id FROM solvers WHERE key = ?) AND seed = ? AND machine = ?
-"""
+_COLUMN = "FROM runs WHERE solver = (SELECT id FROM solvers WHERE key = ?) AND seed = ? AND machine = ? "
+_RUNS = "SELECT formula, outcome, seconds, wall_seconds, peak_mb, limit_seconds, limit_mb, detail " + _COLUMN
+_PLAIN = "(outcome IN ('SAT', 'UNSAT', 'UNKNOWN', 'TIMEOUT') AND peak_mb <= ? AND typeof(seconds) = 'real')"
 _OUTCOMES = dict(Outcome.__members__)
 _DAMAGED = "it was left as it is; `sqlite3 OLD .recover | sqlite3 NEW` saves what can be read, or move it away"
 _ADVICE = {
@@ -67,6 +66,15 @@ class StepResult(NamedTuple):
     values: np.ndarray
     status: str
     seconds: float
+
+
+class StepTable(NamedTuple):
+    """The stored results of one step: the formulas, and a row of each array for each."""
+
+    formulas: tuple[str, ...]
+    values: np.ndarray
+    status: np.ndarray
+    seconds: np.ndarray
 
 
 def default_folder() -> Path:
@@ -143,6 +151,12 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
         """By formula. `Run.under` tells what each says of other limits."""
         return self._runs(_RUNS, (solver, seed, self._machine))
 
+    def sorted_out(self, solver: str, seed: int, memory_mb: float) -> tuple[list[tuple], dict[str, Run]]:
+        """`runs`, but those that neither failed nor took more memory come quickly, as (formula, outcome, seconds)."""
+        values = (solver, seed, self._machine, memory_mb)
+        plain = self._select(f"SELECT formula, outcome, seconds {_COLUMN} AND {_PLAIN}", values)
+        return plain, self._runs(f"{_RUNS} AND {_PLAIN} IS NOT TRUE", values)
+
     def columns(self) -> list[tuple[str, int]]:
         """Each solver and seed for which `runs` has something."""
         query = "SELECT DISTINCT key, seed FROM runs JOIN solvers ON solver = id WHERE machine = ? ORDER BY id, seed"
@@ -173,10 +187,20 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
         statement = "INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?, ?, ?, ?)"
         self._queued.append(lambda: self._connection.executemany(statement, rows))
 
-    def features(self, step: str, seed: int) -> dict[str, StepResult]:
+    def with_step(self, step: str, seed: int) -> set[str]:
+        """The formulas on which the step neither crashed nor ran out of memory, which may be the machine's doing."""
+        query = "SELECT formula FROM features WHERE (step, seed, machine) = (?, ?, ?) AND status NOT IN (?, ?)"
+        return {formula for (formula,) in self._select(query, (step, seed, self._machine, "crash", "memout"))}
+
+    def features(self, step: str, seed: int, width: int) -> StepTable:
         query = "SELECT formula, floats, status, seconds FROM features WHERE (step, seed, machine) = (?, ?, ?)"
         rows = self._select(query, (step, seed, self._machine))
-        return {formula: StepResult(np.frombuffer(floats, "<f8"), *rest) for formula, floats, *rest in rows}
+        formulas, floats, status, seconds = zip(*rows, strict=True) if rows else [()] * 4
+        try:
+            values = np.frombuffer(b"".join(floats), "<f8").reshape(len(rows), width)
+            return StepTable(formulas, values, np.array(status, str), np.array(seconds, float))
+        except (TypeError, ValueError):
+            raise InputError(f"the run store holds damaged features ({_DAMAGED})", self.path) from None
 
     def _id(self, table: str, key: str) -> int:
         """Within a transaction."""

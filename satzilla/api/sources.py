@@ -120,8 +120,11 @@ def load_scenario(
     with open_table(source, chosen_solvers(source, definitions), budget, progress) as table:
         shop = table.shop
         compute_missing(table.instances, groups, replace(shop, deadline=_after(FEATURE_SHARE * shop.seconds_left)))
-        known = with_features(table.scenario(), table.instances, groups, shop).features
-        table.fill((lambda runs: growing_caps(replace(runs, features=known))) if cheap else every_run)
+        if cheap:
+            known = with_features(table.scenario(), table.instances, groups, shop).features
+            table.fill(lambda runs: growing_caps(replace(runs, features=known)))
+        else:
+            table.fill(every_run)
         table.report_failures()
         scenario = with_features(table.scenario(), table.instances, groups, shop)
     return replace(scenario, name=Path(source.path_list[0]).resolve().stem)

@@ -1,5 +1,6 @@
 """The features of many files, each computed once, under limits."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -20,15 +21,15 @@ LEAST_LIMIT_SECONDS = 120  # groups count steps, so the clock only catches a fau
 
 
 def compute_missing(instances: Sequence[Instance], groups: tuple[str, ...], shop: Workshop) -> None:
-    """Also those that crashed or ran out of memory before, since that may have been the machine's doing."""
     identities = [group_identity(group) for group in groups]
-    stored = (shop.store.features(identity, shop.seed).items() for identity in identities)
-    known = [{key for key, result in results if result.status not in ("crash", "memout")} for results in stored]
-    missing = {_key(i): i for i in instances if any(_key(i) not in keys for keys in known)}
+    known = set(keyed := {_key(instance): instance for instance in instances})
+    for identity in identities:
+        known &= shop.store.with_step(identity, shop.seed)
+    missing = [instance for key, instance in keyed.items() if key not in known]
     limits = shop.limits._replace(seconds=max(shop.limits.seconds, LEAST_LIMIT_SECONDS))
     shop.collect(
         "computing features",
-        list(missing.values()),
+        missing,
         lambda instance: shop.executor.submit(_compute, instance, groups, limits, shop.seed),
         lambda i, results: shop.store.queue_features(_key(i), shop.seed, dict(zip(identities, results, strict=True))),
     )
@@ -40,17 +41,26 @@ def with_features(
     """The scenario with the stored features of its instances."""
     if not groups:
         return scenario
-    stored = {group: shop.store.features(group_identity(group), shop.seed) for group in groups}
-    rows = [[stored[g].get(_key(instance)) or _failed(g, "unknown", 0) for g in groups] for instance in instances]
+    keys = [_key(instance) for instance in instances]
+    values, status, seconds = zip(*(_stored(group, keys, shop) for group in groups), strict=True)
     return replace(
         scenario,
         feature_names=tuple(name for group in groups for name in GROUPS[group].features),
-        features=np.array([np.concatenate([result.values for result in row]) for row in rows]),
+        features=np.hstack(values),
         steps=tuple(FeatureStep(group, GROUPS[group].features, GROUPS[group].requires) for group in groups),
         default_steps=groups,
-        step_costs=np.array([[result.seconds for result in row] for row in rows]),
-        step_status=np.array([[result.status for result in row] for row in rows]),
+        step_costs=np.column_stack(seconds),
+        step_status=np.column_stack(status),
     )
+
+
+def _stored(group: str, keys: list[str], shop: Workshop) -> list[np.ndarray]:
+    """The group's values, status and seconds, each with a row for each key."""
+    formulas, *arrays = shop.store.features(group_identity(group), shop.seed, len(GROUPS[group].features))
+    position = dict(zip(formulas, itertools.count()))
+    rows = np.array([position.get(key, -1) for key in keys], int)
+    blanks = _failed(group, "unknown", 0)
+    return [np.concatenate([array, [blank]])[rows] for array, blank in zip(arrays, blanks, strict=True)]
 
 
 def _key(instance: Instance) -> str:

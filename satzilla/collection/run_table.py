@@ -1,5 +1,6 @@
 """The runs of some solvers on some files: what the store has, filled in by a plan, and cross-checked."""
 
+import itertools
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from typing import NamedTuple
@@ -37,6 +38,8 @@ class RunTable:
         """`answers` holds the user's SAT or UNSAT for some of the instances, by digest."""
         self.instances, self.shop, self._answers = list(instances), shop, dict(answers or {})
         self.solvers: list[Solver] = []
+        self._places: dict[str, int] = {}  # a number for each digest, which copies of a file share
+        self._place_of_row = np.array([self._places.setdefault(i.digest, len(self._places)) for i in instances], int)
         self._columns: dict[str, _Column] = {}  # by the solver's key
         self._crashed: set[tuple[str, str]] = set()  # the key and digest of each crash that this table has seen happen
         if others := shop.store.other_machines(instance.digest for instance in instances):
@@ -100,17 +103,18 @@ class RunTable:
 
     def _load(self, solver: Solver) -> None:
         key, limits = solver.key(), self.shop.limits
-        runs = self.shop.store.runs(key, self.shop.seed)
-
-        def cell(digest: str) -> tuple[str, float]:
-            run = runs.get(digest)
-            if run is None or (_doubtful(run) and (key, digest) not in self._crashed):
-                return "", 0.0
-            # What was stopped under a lower cap or with less memory is known to take at least that long.
-            return (run.under(limits) or run._replace(outcome=Outcome.TIMEOUT))[:2]
-
-        cells = [cell(instance.digest) for instance in self.instances]
-        self._columns[key] = _Column(np.array([c[0] for c in cells], "U7"), np.array([c[1] for c in cells], float))
+        rows, others = self.shop.store.sorted_out(key, self.shop.seed, limits.memory_mb)
+        for digest, run in others.items():
+            if not _doubtful(run) or (key, digest) in self._crashed:
+                # What ran out of less memory than there is now is known only to take at least that long.
+                rows.append((digest, *(run.under(limits) or run._replace(outcome=Outcome.TIMEOUT))[:2]))
+        digests, outcomes, times = zip(*rows, ("", "", 0.0), strict=True)  # the last stands for a missing run
+        places = np.full(len(self._places) + 1, -1)  # the last takes the runs on other formulas
+        places[list(map(self._places.get, digests, itertools.repeat(-1)))] = np.arange(len(digests))
+        chosen = places[self._place_of_row]
+        seconds = np.array(times, float)[chosen]
+        ended = np.where(seconds > limits.seconds, "TIMEOUT", np.array(outcomes, "U7")[chosen])
+        self._columns[key] = _Column(ended, np.minimum(seconds, limits.seconds))
 
     def _run(self, batch: Batch) -> None:
         # In random order, so that a budget leaves a fair sample and the time left is estimated well.

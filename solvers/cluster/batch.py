@@ -6,12 +6,13 @@ import math
 import os
 import re
 import tempfile
+import threading
 from pathlib import Path
 from typing import Any
 
 import dask
 import dask_jobqueue
-from distributed import Security
+from distributed import Security, Status
 
 from satzilla.solvers.errors import InputError
 from satzilla.solvers.parameters import unknown_name
@@ -51,6 +52,8 @@ class BatchCluster(contextlib.AbstractContextManager["BatchCluster"]):
         kind, given = parse_cluster(text)
         settings = _with_defaults(kind, given)
         self.count = math.ceil((jobs or 1) / settings["cores"])
+        self._jobs: set[Any] = set()
+        self._submitting = threading.Lock()
         with contextlib.ExitStack() as stack:
             try:
                 if settings["security"]:
@@ -64,18 +67,27 @@ class BatchCluster(contextlib.AbstractContextManager["BatchCluster"]):
             self._stack = stack.pop_all()
 
     def __exit__(self, *_: object) -> None:
-        self._stack.close()
+        with self._submitting:
+            self.count = 0
+            for job in self._jobs:
+                job.status = Status.closing  # Dask asserts this of each job that still exists, but nothing sets it
+            self._stack.close()
 
     def replenish(self) -> None:
         """Submit the jobs that are missing: all at first, and later those that reached their time limit or died."""
 
         async def submit() -> None:
             self.cluster.scale(jobs=self.count)
-            await self.cluster
+            try:
+                await self.cluster
+            finally:
+                self._jobs.update(self.cluster.workers.values())
             await asyncio.gather(*self.cluster.workers.values())
 
         try:
-            self.cluster.sync(submit)
+            with self._submitting:
+                if self.count:
+                    self.cluster.sync(submit)
         except (ValueError, RuntimeError, OSError) as error:
             raise InputError(f"--cluster: cannot submit a job: {_one_line(error)}") from None
 

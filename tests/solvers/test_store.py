@@ -23,7 +23,7 @@ def test_runs_and_features_last(tmp_path):
     with RunStore(tmp_path) as store:
         assert store.runs("s", 0) == {"f": SOLVED}
         assert store.runs("s", 1) == store.runs("t", 0) == {}
-        np.testing.assert_equal(tuple(store.features("g", 0)["f"]), ([1, np.nan], "ok", 0.5))
+        np.testing.assert_equal(tuple(store.features("g", 0, 2)), (("f",), [[1, np.nan]], ["ok"], [0.5]))
 
 
 def test_a_timeout_replaces_only_a_shorter_one(tmp_path):
