@@ -69,7 +69,9 @@ class Replay:
         ends = needed
         if scenario.gave_up is not None and scenario.stopped_at is not None:
             ends = np.where(scenario.gave_up[cell], np.maximum(scenario.stopped_at[cell] - done, 0), needed)
-        used = self._advance(np.minimum(ends, seconds), needed <= seconds, np.greater_equal(seconds, 0))
+        used = self._advance(
+            np.minimum(ends, seconds), np.isfinite(needed) & (needed <= seconds), np.greater_equal(seconds, 0)
+        )
         self.spent[cell] = np.maximum(self.spent[cell], done + used)
 
     def run_slots(self, slots: Sequence[Slot]) -> None:

@@ -8,7 +8,8 @@ from satzilla.policy.model import Turns, require, require_numbers
 
 UNITS = 32  # the time is shared out in this many equal parts
 CRUMBS = 2.0 ** np.arange(-11, -5)  # shares below one unit, which any solver may get
-OVERHEAD = 0.002  # the share charged for each turn, so that no solver is started for next to nothing
+OVERHEAD = 0.02  # the share charged for each turn, so that no solver is started for next to nothing
+QUITTER_PERSISTENCE, QUITTER_UNITS = 0.25, 4
 SHARES = np.concatenate([np.arange(UNITS + 1) / UNITS, CRUMBS])
 _TRANSFERS = np.array([1, 2, 4, 8, 14, 22, UNITS])
 _ASCENDING = np.argsort(SHARES)
@@ -70,7 +71,11 @@ def plan_turns(
     """
     lengths = spent[:, None] + SHARES * left if resumes else np.maximum(spent[:, None], SHARES * left)
     pushes, weights = runs.pushes(lengths), weights.astype(np.float32)
-    pieces = _in_order(pushes, weights, _share_out(pushes, weights, round(general * UNITS)), runs.persistence)
+    # A solver that soon gives up costs next to nothing, so it needs no units: the others plan for its failure.
+    quitters, settled = runs.persistence < QUITTER_PERSISTENCE, pushes.copy()
+    settled[quitters] = pushes[quitters, QUITTER_UNITS, None]
+    units = _share_out(settled, weights, round(general * UNITS))
+    pieces = _in_order(pushes, weights, units, runs.persistence)
     if not resumes:
         pieces = _one_turn_each(pieces, pushes, weights)
     return [(solver, share * left) for solver, share in pieces]
@@ -107,7 +112,7 @@ def _share_out(pushes: np.ndarray, weights: np.ndarray, reserved: int) -> np.nda
 
 def _in_order(pushes: np.ndarray, weights: np.ndarray, units: np.ndarray, persistence: np.ndarray) -> Turns:
     """Always the piece with the most success per second (Streeter and Golovin), until each solver has had its units."""
-    most = np.maximum(units / UNITS, np.minimum(CRUMBS[-1] / persistence, 1 / 8))
+    most = np.maximum(units / UNITS, np.where(persistence < QUITTER_PERSISTENCE, QUITTER_UNITS / UNITS, CRUMBS[-1]))
     solver, level = np.nonzero((SHARES > 0) & (most[:, None] >= SHARES))
     held, had = pushes[:, 0].copy(), np.zeros(len(pushes))
     apart = 1 - np.eye(len(pushes), dtype=np.float32)

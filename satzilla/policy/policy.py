@@ -150,7 +150,11 @@ class Policy(NamedTuple):
             joined = slots.pop().seconds if slots and slots[-1].solver == self.solvers[solver] else 0.0
             if seconds + joined > 0:
                 slots.append(Slot(self.solvers[solver], float(seconds + joined)))
-        last = slots.pop().solver if slots and slots[-1].solver in complete else complete[0]
+        last = slots[-1].solver if slots and slots[-1].solver in complete else complete[0]
+        if self.resumes:  # time that others leave unused goes to the solver that has had the most
+            last = max(complete, key=lambda solver: sum(slot.seconds for slot in slots if slot.solver == solver))
+        if slots and slots[-1].solver == last:
+            slots.pop()
         return (*slots, Slot(last, math.inf)), tuple(solver for solver in complete if solver != last)
 
     def check(self) -> None:

@@ -14,6 +14,7 @@ from satzilla.selectors.trees import Grower, Growth, joined
 
 MAX_EXAMPLES = 10_000  # more are sampled down, which bounds the file's size and the time of a plan
 COMPONENTS = 8  # of a forest's targets
+NOISE = 5  # in ranks out of 255: a distance this much above the usual ones is no sign of a stranger
 IN_BAG = 0.8  # the share of the examples that shape a tree; all of them fill its leaves
 
 
@@ -48,12 +49,12 @@ class Auto(Selector):
     ) -> tuple[Neighbours, np.ndarray]:
         """The model, and each example's leaves in the trees that it did not shape (-1 in the others)."""
         grower, views = Grower(values, rng), _views(training)
-        growth = Growth(max(3, values.shape[1] // 8), self.min_leaf, True)
+        growth = Growth(max(3, values.shape[1] // 5), self.min_leaf, True)
         in_bag = rng.random((len(views), -(-self.trees // len(views)), len(values))) < IN_BAG
         forest = joined([grower.grow(view, bag, growth)[0] for view, bag in zip(views, in_bag, strict=True)])
         leaves = forest.leaves(values)
         nearest = [np.partition(distances_to(grower.ranks, row), 1)[1] for row in grower.ranks[:300]]
-        usual, rare = np.percentile(nearest, [90, 99])
+        usual, rare = np.percentile(nearest, [95, 99])
         model = Neighbours(
             forest=forest,
             starts=np.cumsum(np.bincount(leaves.ravel() + 1, minlength=len(forest.left) + 1), dtype=np.int32),
@@ -62,16 +63,16 @@ class Auto(Selector):
             costs=np.ascontiguousarray(training.costs.T),
             runs=None if training.scenario.cutoff is None else training.runs(),
             ranks=grower.ranks,
-            strange=(float(usual), float(1.2 * rare + 1)),
+            strange=(float(usual + NOISE), float(1.25 * rare + 2 * NOISE)),
         )
         return model, np.where(in_bag.reshape(-1, len(values)).T, -1, leaves)
 
 
 def _views(training: Training) -> list[np.ndarray]:
-    """Targets, one for each forest: the solvers' ranks on an instance, their log costs, and those minus their mean."""
+    """Targets, one for each forest: the solvers' ranks on an instance, and their log costs less their mean."""
     costs, cutoff = training.costs, training.scenario.cutoff
     if cutoff is not None:
         costs = np.log(np.maximum(costs, 1e-3 * cutoff))
-    views = (rankdata(training.costs, axis=1), costs - costs.mean(axis=1, keepdims=True), costs)
+    views = (rankdata(training.costs, axis=1), costs - costs.mean(axis=1, keepdims=True))
     centred = (view - view.mean(axis=0) for view in views)
     return [view @ np.linalg.svd(view, full_matrices=False)[2][:COMPONENTS].T for view in centred]

@@ -54,7 +54,7 @@ class Boosting(Satzilla):
                 groups.append(flattened(xgboost.train(settings, data, self.rounds), edges, target.mean()))
             return groups
 
-        validation = out_of_fold(lambda seen, unseen: tree_sums(fit(seen)).predict(values[unseen]), len(values), 2)
+        validation = out_of_fold(lambda seen, unseen: tree_sums(fit(seen)).predict(values[unseen]), len(values), rng, 2)
         groups = fit(np.ones(len(values), bool))
         return Candidates(lambda subset: validation[:, subset], lambda subset: tree_sums([groups[s] for s in subset]))
 

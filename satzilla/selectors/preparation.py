@@ -6,7 +6,7 @@ from satzilla.schedule import Replay, Slot
 from satzilla.selectors.training import Training
 
 
-def affordable_steps(training: Training, share: float = 0.01) -> tuple[str, ...]:
+def affordable_steps(training: Training, share: float = 0.003) -> tuple[str, ...]:
     """The cheapest feature step, and each that adds less than a share of what selection could save."""
     scenario = training.scenario
     if scenario.cutoff is None:

@@ -31,7 +31,7 @@ class Satzilla07(Satzilla):
         def fit(rows: np.ndarray) -> RidgeMixture:
             return fit_mixture(values[rows], targets[rows], censored[rows], most, labels[rows])
 
-        validation = out_of_fold(lambda seen, unseen: fit(seen).predict(values[unseen]), len(values))
+        validation = out_of_fold(lambda seen, unseen: fit(seen).predict(values[unseen]), len(values), rng)
         fields = vars(fit(np.ones(len(values), bool)))
 
         def model(subset: np.ndarray) -> Model:
@@ -76,7 +76,7 @@ def fit_mixture(
     for solver, (target, bound) in enumerate(zip(targets.T, censored.T, strict=True)):
         completed = target.copy()
         for k, rows in enumerate(classes):
-            pairs = quadratic_terms(columns[rows], target[rows])
+            pairs = quadratic_terms(columns[rows], target[rows], bound[rows], most)
             weights, completed[rows] = _censored_ridge(
                 columns[rows][:, pairs].prod(axis=2), target[rows], bound[rows], most
             )
@@ -87,9 +87,11 @@ def fit_mixture(
     return RidgeMixture(scaling=scaling, factors=factors, coefficients=coefficients, classifier=classifier, gates=gates)
 
 
-def quadratic_terms(columns: np.ndarray, target: np.ndarray) -> np.ndarray:
+def quadratic_terms(columns: np.ndarray, bounds: np.ndarray, censored: np.ndarray, most: float) -> np.ndarray:
     """Pairs of columns: the constant, then the best products among the best raw features."""
-    raw = np.array([0, *(1 + forward_selection(columns[:, 1:], target, RAW_TERMS))], int)
+    raw = np.array([0, *(1 + forward_selection(columns[:, 1:], bounds, RAW_TERMS))], int)
+    # Products chosen on the bounds would be spent on bending the model to the cutoff.
+    _, target = _censored_ridge(columns[:, raw], bounds, censored, most)
     pairs = raw[np.column_stack(np.triu_indices(len(raw)))]
     return pairs[[0, *(1 + forward_selection(columns[:, pairs[1:]].prod(axis=2), target, TERMS))]]
 

@@ -149,8 +149,10 @@ def backup_solver(policy: Policy, training: Training, failed: np.ndarray) -> str
     return scenario.solvers[int(np.where(training.complete, costs, np.inf).argmin())]
 
 
-def out_of_fold(predict: Callable[[np.ndarray, np.ndarray], np.ndarray], rows: int, folds: int = 3) -> np.ndarray:
-    """Join `predict(training mask, held-out mask)` over interleaved folds."""
-    fold = np.arange(rows) % folds
+def out_of_fold(
+    predict: Callable[[np.ndarray, np.ndarray], np.ndarray], rows: int, rng: np.random.Generator, folds: int = 3
+) -> np.ndarray:
+    """Join `predict(training mask, held-out mask)` over random folds."""
+    fold = rng.permutation(rows) % folds
     parts = [predict(fold != k, fold == k) for k in np.unique(fold)]
     return np.concatenate(parts)[np.argsort(np.argsort(fold, kind="stable"))]

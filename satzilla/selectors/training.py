@@ -14,8 +14,8 @@ from satzilla.schedule import Slot
 
 FLOOR = 1e-4  # of the cutoff: shorter runs all count as this long
 FEATURE_SHARE = 0.2  # of the timeout, after which our own feature steps are abandoned
-BLUR = 0.67  # the scale of the logistic noise on log times
-SHRINKAGE = 0.3  # of a log time towards its instance's mean
+BLUR = 0.75  # the scale of the logistic noise on log times
+SHRINKAGE = 0.35  # of a log time towards its instance's mean
 _TAIL_FROM = 1 / 30  # of the cutoff: the runs that last this long show how a solver's runtimes tail off
 
 
@@ -85,11 +85,11 @@ class Training:
         scenario, failed = self.scenario, ~self.solved
         persistence = np.ones(len(scenario.solvers))
         if scenario.gave_up is not None and scenario.cutoff is not None:
-            used = np.where(scenario.gave_up, np.minimum(30 * self.known / scenario.cutoff, 1), 1)
+            used = np.where(scenario.gave_up, np.minimum(10 * self.known / scenario.cutoff, 1), 1)
             persistence = ((used * failed).sum(axis=0) + 1) / (failed.sum(axis=0) + 1)
         logs = np.log(self.known)
         # Part of a run's lead over the others is luck, which a similar instance will not share.
-        usual = logs.mean(axis=1, keepdims=True)
+        usual = np.log(self.costs[:, self.complete].clip(self.known.min(), scenario.cutoff)).mean(axis=1, keepdims=True)
         logs = np.where(failed, logs, logs + SHRINKAGE * (usual - logs))
         tails = np.where(failed, np.minimum(self.hazards * BLUR, 1), 1)
         log_times, tails = (np.ascontiguousarray(array.T, np.float32) for array in (logs, tails))
