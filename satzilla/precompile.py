@@ -4,6 +4,7 @@ Building the package runs this. After moving an installation to another processo
 """
 
 from satzilla.features import prepare
+from satzilla.hydra.surrogate import forest
 from satzilla.solvers.catalog import ENGINES, built_in_engine
 from satzilla.solvers.dimacs import prepare_scanner
 
@@ -13,6 +14,7 @@ def compile_all() -> None:
     for name in ENGINES:
         built_in_engine(name).prepare()
     prepare("all")
+    forest.prepare()
 
 
 if __name__ == "__main__":

@@ -81,7 +81,10 @@ def _compute(instance: Instance, groups: tuple[str, ...], limits: Limits, seed: 
     extractor = Extractor(instance.formula(), seed)
 
     def extract() -> list[StepResult]:
-        return [StepResult(*extractor.compute(group)[:3]) for group in groups]
+        from satzilla.solvers.native.loader import START_SECONDS
+
+        first, *others = (StepResult(*extractor.compute(group)[:3]) for group in groups)
+        return [first._replace(seconds=first.seconds + START_SECONDS), *others]  # which `solve` pays here
 
     child = run_undisturbed(partial(Child, extract, limits.memory_mb), limits.seconds)
     if child.outcome == Outcome.SUCCESS:

@@ -33,7 +33,12 @@ def presolvers(training: Training, steps: tuple[str, ...], most: int = 2) -> tup
     best = scenario.runtimes.min(axis=1, keepdims=True).clip(max=scenario.cutoff)
     lengths = scenario.cutoff * 2.0 ** np.arange(-12, -4, 0.5)
     replay, slots = Replay(scenario), list[Slot]()
-    for _ in range(most):
+    if scenario.resumes and (usual := min(float(np.median(features)), lengths[-1])) > 0:
+        # Our own solvers keep their work, so one starts for as long as features usually take: nothing easy waits.
+        first = np.argmax(np.where(training.complete, (scenario.runtimes <= usual).sum(axis=0), -1))
+        slots.append(Slot(scenario.solvers[first], usual))
+        replay.run_slots(slots)
+    for _ in range(most - len(slots)):
         times, saved = scenario.runtimes[replay.running], (features[:, None] + best)[replay.running]
         gains = np.array([np.where(times <= t, saved - times, -2 * t).sum(axis=0) for t in lengths])
         gains[:, [scenario.solvers.index(slot.solver) for slot in slots]] = 0

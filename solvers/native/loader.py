@@ -6,14 +6,16 @@ import hashlib
 import os
 import struct
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import llvmlite.binding as llvm
-
 from satzilla.solvers.files import write_atomically
 from satzilla.solvers.native.kernels import NotCompiledError
+
+_started = time.thread_time()
+import llvmlite.binding as llvm  # noqa: E402
 
 INSTALLED = Path(__file__).parents[1] / "compiled"  # filled when the package is built
 FORMAT = 1  # of the object files and of their calling convention
@@ -31,6 +33,7 @@ def _machine() -> llvm.TargetMachine:
 
 _engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
 _lock = threading.Lock()
+START_SECONDS = time.thread_time() - _started  # what a process pays before its first kernel
 
 
 def load(kernel: Any, signature: Any, identity: str, may_compile: bool) -> Callable[[bytes], Any]:
