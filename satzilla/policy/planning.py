@@ -76,8 +76,7 @@ def plan_turns(
     settled[quitters] = pushes[quitters, QUITTER_UNITS, None]
     units = _share_out(settled, weights, round(general * UNITS))
     pieces = _in_order(pushes, weights, units, runs.persistence)
-    if not resumes:
-        pieces = _one_turn_each(pieces, pushes, weights)
+    pieces = _with_every_quitter(pieces, quitters) if resumes else _one_turn_each(pieces, pushes, weights)
     return [(solver, share * left) for solver, share in pieces]
 
 
@@ -129,6 +128,16 @@ def _in_order(pushes: np.ndarray, weights: np.ndarray, units: np.ndarray, persis
         ahead = SHARES[level] > had[solver]
         solver, level = solver[ahead], level[ahead]
     return pieces
+
+
+def _with_every_quitter(pieces: Turns, quitters: np.ndarray) -> Turns:
+    """Each gets its turn once the others have had as long, since it may know a structure that no neighbour had."""
+    turn = QUITTER_UNITS / UNITS
+    others = np.cumsum([share * ~quitters[solver] for solver, share in pieces])
+    early = int(others.searchsorted(turn)) + 1
+    had = np.bincount([s for s, _ in pieces[:early]], [share for _, share in pieces[:early]], len(quitters))
+    owed = [(int(solver), float(turn - had[solver])) for solver in np.flatnonzero(quitters & (had < turn))]
+    return [*pieces[:early], *owed, *(piece for piece in pieces[early:] if not quitters[piece[0]])]
 
 
 def _one_turn_each(pieces: Turns, pushes: np.ndarray, weights: np.ndarray) -> Turns:
