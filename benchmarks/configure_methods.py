@@ -5,6 +5,8 @@ python -m benchmarks.configure_methods
 
 from statistics import geometric_mean
 
+import numpy as np
+
 from satzilla.hydra.problem import Budget
 from satzilla.hydra.study import Options
 from satzilla.hydra.tuning import Tuned, Tuner
@@ -13,10 +15,16 @@ from tests.hydra.simulation import SimulatedWorkers, problem_of
 
 SEEDS = range(100, 110)
 SUITED = [  # the target, whether its cost is a runtime, the budget, the options and the methods
-    ("solver", SOLVER, True, Budget(cpu_seconds=5000), Options(), ("basic-ils", "paramils", "irace", "roar", "smac")),
-    ("bowl", BOWL, False, Budget(2000), Options(), ("hill-climb", "gga", "frace")),
+    ("solver", SOLVER, True, Budget(cpu_seconds=5000), Options(), ("irace", "smac")),
+    ("bowl", BOWL, False, Budget(2000), Options(), ("basic-ils", "paramils", "gga", "frace", "roar")),
+    ("solver", SOLVER, True, Budget(2000), Options(), ("hill-climb",)),
     ("valley", VALLEY, False, Budget(500), Options(sample_size=1), ("cmaes", "de")),
 ]
+# The slower methods need more time to get past their first round.
+CAPPING_SECONDS = dict.fromkeys(("random", "basic-ils", "irace", "roar", "smac"), 3000) | {
+    "paramils": 6000,
+    "gga": 15_000,
+}
 
 
 def searches(target: Landscape, runtime: bool, budget: Budget, options: Options, method: str) -> list[Tuned]:
@@ -25,20 +33,20 @@ def searches(target: Landscape, runtime: bool, budget: Budget, options: Options,
 
 
 def main() -> None:
-    print("target  method      true cost  wins against random")
+    print("target  method      true cost  wins : losses against random")
     for name, target, *setting, methods in SUITED:
         baseline: list[float] = []
         for method in ("random", *methods):
             costs = [target.true_cost(tuned.incumbent.settings) for tuned in searches(target, *setting, method)]
             baseline = baseline or costs
-            wins = sum(ours < theirs for ours, theirs in zip(costs, baseline, strict=True))
-            print(f"{name:7} {method:11} {geometric_mean(costs):9.3g}  {wins} of {len(SEEDS)}", flush=True)
+            wins, losses = np.less(costs, baseline).sum(), np.greater(costs, baseline).sum()
+            print(f"{name:7} {method:11} {geometric_mean(costs):9.3g}  {wins} : {losses}", flush=True)
     print("method      configurations tried without and with capping")
-    for method in ("random", "basic-ils", "paramils", "gga", "irace", "roar", "smac"):
+    for method, seconds in CAPPING_SECONDS.items():
         without, capped = (
             geometric_mean(
                 len({cell[0] for cell in tuned.study.history.results})
-                for tuned in searches(SOLVER, True, Budget(cpu_seconds=3000), Options(capping), method)
+                for tuned in searches(SOLVER, True, Budget(cpu_seconds=seconds), Options(capping), method)
             )
             for capping in (False, True)
         )

@@ -11,7 +11,8 @@ from satzilla.hydra.workers import Workers
 from satzilla.solvers.base import Outcome
 from satzilla.solvers.errors import InputError
 
-PATIENCE = 5000  # steps in a row that need no new run, after which the space counts as searched
+# The space counts as searched after so many steps in a row that need no new run, and so many for each known run.
+PATIENCE, PATIENCE_PER_RUN = 2000, 10
 # A target is broken if it has only failed in so many runs of so many configurations.
 BROKEN_AFTER = ((10, 3), (50, 1))
 
@@ -52,9 +53,9 @@ class Driver:
 
     def _ask(self) -> None:
         """Past the budget the lanes still move, up to their next new run, so that they draw their conclusions."""
-        idle_steps = 0
-        while self._lanes.ready and len(self._waiting) < self.workers.jobs and idle_steps < PATIENCE:
-            idle_steps += 1
+        steps_left = PATIENCE + PATIENCE_PER_RUN * len(self.history.results)
+        while self._lanes.ready and len(self._waiting) < self.workers.jobs and steps_left:
+            steps_left -= 1
             if asked := self._lanes.ask():
                 self._serve(*asked)
 

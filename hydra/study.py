@@ -14,6 +14,7 @@ from satzilla.solvers.errors import InputError
 from satzilla.solvers.parameters import Settings
 
 SHORTEST_LIMIT = 0.005  # seconds; process clocks are no finer
+REMATCH_RUNS = 8
 SAMPLE_SIZES = (5, 20)  # the default's range, for methods that give each configuration the same runs
 
 
@@ -47,6 +48,7 @@ class Study:
         self.openers = list(dict.fromkeys([first, *map(self.history.configuration_of, start)]))  # to be tried first
         self.spent = Spent()  # as of the last result, so that a replay sees the same
         self.trajectory: list[Milestone] = []
+        self._rematched = False
         self.crown(first)
 
     @property
@@ -110,6 +112,12 @@ class Study:
         if cost < theirs and runs >= self.history.depth(rival):
             self.crown(configuration)
         return cost
+
+    def rematch(self) -> Lane[None]:
+        """Once, the first configuration gets all the incumbent's runs: it may have lost on a single unlucky one."""
+        if not self._rematched and (runs := self.history.depth(self.incumbent)) >= REMATCH_RUNS:
+            self._rematched = True
+            yield from self.score(self.openers[0], runs, self.incumbent_cost(runs))
 
     def incumbent_cost(self, runs: int) -> float:
         return self.history.cost(self.incumbent, range(runs)).number

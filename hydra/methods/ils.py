@@ -131,6 +131,7 @@ class _FocusedWalker(_Walker):
     def reward(self, configuration: int) -> Lane[None]:
         runs, self.bonus = min(self.history.depth(configuration) + self.bonus, self.history.most_runs), 0
         yield from self._extend(configuration, runs, math.inf)
+        yield from self.study.rematch()
 
     def _extend(self, configuration: int, runs: int, bound: float) -> Lane[None]:
         """The incumbent goes first, so that nothing has more runs."""

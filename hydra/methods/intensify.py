@@ -33,6 +33,7 @@ def intensify(study: Study, propose: Callable[[], int]) -> Lane[None]:
                 claimed[incumbent] = pair + 1
                 yield from study.evaluate(incumbent, [pair])
             yield from study.evaluate(study.incumbent, [0])
+            yield from study.rematch()
             runs, challenger = len(history.results), next(openers, None)
             yield from race(study, propose() if challenger is None else challenger)
             free = runs == len(history.results)

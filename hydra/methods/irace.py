@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from satzilla.hydra.lanes import Lane
-from satzilla.hydra.methods.racing import FIRST_TEST, MOST_CANDIDATES, race
+from satzilla.hydra.methods.racing import FIRST_TEST, field_size, race
 from satzilla.hydra.study import Study
 
 FIRST_DEVIATION = 0.5  # of the range
@@ -31,7 +31,7 @@ def irace(study: Study) -> Lane[None]:
         number += 1
         planned = max(planned, number)  # leftover budget buys further races
         runs = study.runs_left() // (planned - number + 1)
-        new = min(max(2, runs // (FIRST_TEST + min(5, number)) - len(elites)), MOST_CANDIDATES)
+        new = field_size(study, runs // (FIRST_TEST + min(5, number)) - len(elites))
         if number == 1:
             field = {study.random_configuration(): uniform for _ in range(new)}
         else:

@@ -21,9 +21,14 @@ def frace(study: Study) -> Lane[None]:
     """One race of uniform candidates. If budget is left, the winner meets new ones."""
     yield from study.evaluate(study.incumbent, [0])
     while True:
-        count = min(max(2, study.runs_left() // RUNS_PER_CANDIDATE), MOST_CANDIDATES)
+        count = field_size(study, study.runs_left() // RUNS_PER_CANDIDATE)
         field = [study.incumbent, *study.openers, *(study.random_configuration() for _ in range(count))]
         yield from race(study, field, [study.incumbent], 1, math.inf, elitist=False)
+
+
+def field_size(study: Study, affordable: int) -> int:
+    """No more candidates than the space can hold."""
+    return int(max(2, min(affordable, MOST_CANDIDATES, math.prod(study.space.sizes.tolist()))))
 
 
 def race(

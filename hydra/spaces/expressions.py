@@ -102,7 +102,7 @@ class _Compiler:
             if other and other not in (*_FUNCTIONS, "c", "TRUE", "FALSE"):
                 raise InputError(unknown_name("name", other, (p.name for p in self.table)))
             if quoted or number:
-                parts.append(repr(quoted[1:-1] if quoted else number))
+                parts.append(repr(quoted[1:-1].strip() if quoted else number))
             else:
                 parts.append(known[word] if word else _SIGNS[sign] if sign else other.replace(".", "_"))
         return " ".join(parts)

@@ -107,7 +107,7 @@ def _sections(path: StrPath) -> tuple[dict[str, _Entry], dict[int, str], int]:
 
 
 def _unquoted(item: str) -> str:
-    return item[1:-1] if re.fullmatch(_QUOTED, item) else item
+    return item[1:-1].strip() if re.fullmatch(_QUOTED, item) else item
 
 
 def _is_formula(bound: str) -> bool:

@@ -23,7 +23,7 @@ class Model:
         problem, cells = history.problem, list(history.results)
         configurations = np.array([configuration for configuration, _ in cells])
         seen, instances = np.unique([history.pairs[pair][0] for _, pair in cells], return_inverse=True)
-        costs = np.array([history.costs[configuration].get(pair, np.nan) for configuration, pair in cells])
+        costs = np.array([history.costs[configuration].get(pair, np.nan) for configuration, pair in cells], float)
         capped = np.isnan(costs)
         costs[capped] = [history.results[cells[row]].seconds for row in np.flatnonzero(capped)]
         costs[np.isin(configurations, list(history.barred))] = np.inf

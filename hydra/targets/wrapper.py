@@ -22,6 +22,7 @@ from satzilla.solvers.errors import InputError
 from satzilla.solvers.running.child import describe_exit
 
 NO_STEP_LIMIT = 2**31 - 1
+SCRIPTS = (".py", ".rb", ".sh", ".pl", ".r", ".jl", ".js", ".jar")
 KEPT_BYTES = 1 << 16  # of each output stream
 SHOWN_LINES, SHOWN_CHARACTERS = 4, 600  # of each, when the run failed
 STATUSES = {outcome.value: outcome for outcome in Outcome if outcome != Outcome.UNKNOWN}
@@ -55,11 +56,12 @@ class Wrapper(Target):
     aclib: bool = False  # the call has AClib 2's form
 
     def identity(self) -> str:
-        """It covers the content of the files that the command names, and the size and date of the instances."""
+        """It covers the programs and scripts that the command names, and the size and date of the instances."""
         parts: list[object] = [replace(self, memory_mb=0)]
         for word in filter(os.path.isfile, (Path(self.folder, word) for word in self.command)):
-            with word.open("rb") as file:
-                parts.append(hashlib.file_digest(file, "sha256").hexdigest())
+            if word.suffix.lower() in SCRIPTS or os.access(word, os.X_OK):  # not a log, which every run changes
+                with word.open("rb") as file:
+                    parts.append(hashlib.file_digest(file, "sha256").hexdigest())
         stats = map(os.stat, filter(os.path.isfile, (Path(self.folder, name) for name in self.infos)))
         return repr([*parts, *((stat.st_size, stat.st_mtime) for stat in stats)])
 

@@ -1,6 +1,5 @@
 """One conformance suite for all methods, on a virtual clock."""
 
-import functools
 import math
 from dataclasses import replace
 
@@ -160,11 +159,26 @@ def test_capping_tries_more_configurations():
 
 @pytest.mark.parametrize("method", ["cmaes", "de"])
 def test_delayed_updates_leave_no_worker_idle(method):
-    spent = functools.partial(
-        Tuner(SimulatedWorkers(16)).tune, problem(runtime=False), Budget(wall_seconds=2000), method
-    )
-    delayed, waiting = (spent(options=Options(sample_size=1, delayed=d)).spent.cpu_seconds for d in (True, False))
-    assert delayed > 0.8 * 16 * 2000 > waiting
+    def uneven(settings, instance, seed):
+        return Result(Outcome.SUCCESS, 1 + settings["x"] * 1e6 % 9, seconds(settings, instance))
+
+    def busy_share(delayed):
+        options, budget = Options(sample_size=1, delayed=delayed), Budget(wall_seconds=100)
+        spent = Tuner(SimulatedWorkers(16)).tune(problem(uneven, False), budget, method, options=options).spent
+        return spent.cpu_seconds / 16 / spent.wall_seconds
+
+    assert busy_share(True) > 0.8 > busy_share(False)
+
+
+@pytest.mark.parametrize("method", ["roar", "paramils"])
+def test_a_good_default_survives_one_unlucky_run(method):
+    def behave(settings, instance, seed):
+        if settings != SPACE.settings(SPACE.default):
+            return 5
+        return 6 if (instance, seed) == given.target.jobs[0][1:3] else 1
+
+    given = problem(behave)
+    assert tune(given, method).incumbent.settings == SPACE.settings(SPACE.default)
 
 
 def test_restarts_share_the_budget_and_put_the_best_first():

@@ -20,7 +20,7 @@ tiny | mode == a || level > lo && offset < 1
 IRACE = """
 # name  switch      type  values
 rank    "--rank "   i     (1, "min(ants, 20)")  | algorithm == "ras" & !(ants %in% 1:3)
-algorithm "--"      c     (as, ras, "a #1")  # a comment
+algorithm "--"      c     (" ", ras, "a #1")  # a comment
 ants    "--ants="   i,log (2, 100)
 alpha   "-a "       r     (0, 1)
 [forbidden]
