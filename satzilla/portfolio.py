@@ -7,7 +7,6 @@ import re
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,8 +40,8 @@ class Portfolio(NamedTuple):
     """A policy, how to run its solvers, and notes on its training. The last two hold only what JSON can."""
 
     policy: Policy
-    solver_definitions: Mapping[str, Mapping[str, Any]] = MappingProxyType({})
-    info: Mapping[str, Any] = MappingProxyType({})
+    solver_definitions: Mapping[str, Mapping[str, Any]] = {}
+    info: Mapping[str, Any] = {}
 
     def save(self, path: StrPath) -> None:
         """Write the file atomically."""

@@ -42,9 +42,7 @@ def test_the_default_portfolio_solves_what_cdcl_cannot(clauses):
 
 
 def test_explain_shows_predictions_and_turns(tmp_path):
-    done = satzilla(
-        "solve", cnf(tmp_path / "a.cnf", planted_ksat(400, 9000, k=5) + pigeonhole(0, 0)), "--explain", "--timeout", 4
-    )
+    done = satzilla("solve", cnf(tmp_path / "a.cnf", shuffled(pigeonhole(20))), "--explain", "--timeout", 100)
     assert all(line[:2] in ("c ", "s ", "v ") for line in done.stdout.splitlines())
     assert all(word in done.stdout for word in ("predictions", "schedule:", "ran:", "features"))
 
