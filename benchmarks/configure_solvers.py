@@ -30,7 +30,7 @@ from tests.formulas import random_ksat
 LIMITS = Limits(2.0, 4096)
 TEST_SEED = 1000
 TEST_INSTANCES = 30
-FIVE_SAT = [(variables, 19 * variables) for variables in range(400, 1000, 8)]  # below the threshold of 21.1
+FIVE_SAT = [(variables, 20 * variables) for variables in range(250, 550, 4)]  # below the threshold of 21.1
 
 
 def write_formulas(folder: Path, sources: list[str]) -> list[str]:
