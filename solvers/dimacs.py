@@ -20,6 +20,7 @@ FormulaLike = Formula | StrPath | Iterable[Iterable[int]] | Any  # the last: a P
 MAX_CLAUSES = 2**28
 MAX_WORD = 1000
 _REST_OF_LINE = re.compile(rb"[^\r\n]*")
+_MORE_FORMULA = re.compile(rb"[\r\n][ \t]*(?:[-+]?[1-9][0-9]*\s|p\s+cnf\b)", re.IGNORECASE)
 _OTHER_FORMATS = {
     r"p\s+wcnf\b|h\s": "this is a WCNF (MaxSAT) file, not a CNF file",
     r"[ae]\s+\d": "this is a QDIMACS file: quantifiers are not supported",
@@ -75,6 +76,7 @@ class _Reader:
         self.cursor = np.array([0, 0, 1])
         self.text = b""  # the block in hand
         self.lines_before = 0  # in earlier blocks
+        self.ended = False  # by a mark such as SATLIB's `%`
 
     def read(self, stream: Any) -> Formula:
         rest, first = b"", True
@@ -82,8 +84,7 @@ class _Reader:
             text = block.removeprefix(codecs.BOM_UTF8) if first else rest + block
             first = False
             whole, rest = self.split(text)
-            if not self.scan(whole):
-                return self.finish()
+            self.scan(whole)
         if rest:
             self.scan(rest + b"\n")
         return self.finish()
@@ -99,10 +100,11 @@ class _Reader:
             return text[: comment.start()] + b" ", b"c"
         return (text[:end], text[end:]) if len(text) - end <= MAX_WORD else (text + b" ", b"")
 
-    def scan(self, text: bytes) -> bool:
-        """Whether the formula may go on after this block."""
-        if not text:
-            return True
+    def scan(self, text: bytes) -> None:
+        if self.ended:
+            self.check_trailer(b"\n" + text)
+        if self.ended or not text:
+            return
         self.lines_before += _line_ends(self.text)
         self.text = text
         if not text.endswith((b"\n", b"\r")):
@@ -113,13 +115,18 @@ class _Reader:
             scan_clauses.for_steps(len(text))(np.frombuffer(text, np.uint8), self.literals, self.ends, self.cursor)
             at = int(self.cursor[POSITION])
             if at >= len(text):
-                return True
+                return
             if text[at] in b"%\x1a":  # SATLIB's trailer, or the end-of-file mark of DOS
-                self.text = text[:at]
-                return False
+                self.text, self.ended = text[:at], True
+                self.check_trailer(b"\n" + text[at + 1 :] if text[at] == 0x1A else text[at:])
+                return
             line = _REST_OF_LINE.match(text, at)[0]  # type: ignore[index]
             self.read_header(line[:MAX_WORD].decode(errors="replace"), at)
             self.cursor[POSITION] += len(line)
+
+    def check_trailer(self, text: bytes) -> None:
+        if _MORE_FORMULA.search(text):
+            self.fail("% or Ctrl-Z ends the formula here, but clauses follow (a comment starts with c)", len(self.text))
 
     def reserve(self, words: int) -> None:
         if self.cursor[LITERALS] > MAX_LITERALS or self.cursor[CLAUSES] > MAX_CLAUSES:
@@ -129,7 +136,7 @@ class _Reader:
 
     def read_header(self, line: str, at: int) -> None:
         """Anything but a first header is an error."""
-        word = (line.split() or [line])[0][:40]
+        word = re.split(r"[ \t\v\f]", line)[0][:40]
         for pattern, cause in _OTHER_FORMATS.items():
             if re.match(pattern, line, re.IGNORECASE):
                 self.fail(cause, at)
@@ -167,6 +174,8 @@ class _Reader:
                 self.warn("there is no 'p cnf' header")
             if found > declared:
                 self.warn(f"the header declares {declared} clauses but there are {found}; all are read")
+            if (found > declared or not self.header) and offsets[-2] == count:
+                self.warn("the lone 0 at the end is read as an empty clause, which cannot be satisfied")
             if unterminated:
                 self.warn("the last clause does not end with 0")
         return Formula.from_arrays(self.literals[:count], offsets, variables)

@@ -57,6 +57,11 @@ def test_harmless_faults_are_read_whole_with_a_warning(tmp_path, content):
         (b"p cnf 3 1\n1 4294967297 0\n", "line 2: the literal 4294967297 is too large"),
         (b"p cnf 3\n1 0\n", "line 1: expected the header"),
         (b"p cnf 1 1\n1 0\np cnf 1 1\n-1 0\n", "line 3: a header after"),
+        (b"p cnf 1 1\n1 0\n%\n0\np cnf 1 1\n-1 0\n", "line 3: %.*clauses follow"),
+        (b"1 0\n% a remark\n-1 0\n", "line 2: %.*clauses follow"),
+        (b"1 0\n\x1a-1 0\n", "line 2: .*clauses follow"),
+        ("p cnf 2 1\n1\xa02 0\n".encode(), "line 2: .* is not an integer"),
+        (b"PK\3\4\0", "zip file: unpack it"),
         (b"p wcnf 1 1 5\n5 1 0\n", "WCNF"),
         (b"p cnf 2 1\na 1 0\n1 2 0\n", "QDIMACS"),
         (b"p cnf 2 1\nx1 2 0\n", "XOR"),
@@ -67,6 +72,23 @@ def test_harmless_faults_are_read_whole_with_a_warning(tmp_path, content):
 def test_errors_name_the_file_line_and_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=rf"f\.cnf.*{message}"):
         read(tmp_path, content)
+
+
+def test_clauses_after_the_end_mark_are_found_in_any_block(tmp_path, monkeypatch):
+    monkeypatch.setattr(compression, "BLOCK_BYTES", 4)
+    assert read(tmp_path, b"1 0\n%\n0\n\nthe end\n", ignore_header=True) == [[1]]
+    with pytest.raises(InputError, match=r"line 2: .*clauses follow"):
+        read(tmp_path, b"1 0\n%\n0\n\n\n\n-1 0", ignore_header=True)
+
+
+def test_an_undeclared_empty_clause_at_the_end_is_pointed_out(tmp_path):
+    with pytest.warns(SatzillaWarning) as caught:
+        assert read(tmp_path, b"1 0\n0\n") == [[1], []]
+    assert "empty clause" in str(caught[-1].message)
+
+
+def test_the_older_lzma_format_is_read(tmp_path):
+    assert read(tmp_path, lzma.compress(dimacs(CLAUSES).encode(), lzma.FORMAT_ALONE)) == CLAUSES
 
 
 def test_a_short_file_can_be_forced(tmp_path):
