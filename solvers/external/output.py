@@ -16,6 +16,7 @@ _VERDICTS = {
     b"UNSATISFIABLE": Outcome.UNSAT,
     b"UNSAT": Outcome.UNSAT,
 }
+_NO_VERDICTS = ([b"UNKNOWN"], [b"INDETERMINATE"], [b"INDET"])
 _EXIT_CODES = {10: Outcome.SAT, 20: Outcome.UNSAT}
 _LITERAL = re.compile(rb"[-+]?[0-9]{1,18}")
 
@@ -25,6 +26,7 @@ class Output:
 
     def __init__(self) -> None:
         self.verdicts: set[Outcome] = set()
+        self.gave_up = False
         self.literals = array.array("q")
         self.model_ended = False
         self.last_line = b""
@@ -36,6 +38,8 @@ class Output:
             if len(verdict) == 1 and verdict[0].upper() in _VERDICTS:
                 self.verdicts.add(_VERDICTS[verdict[0].upper()])
                 bare_model_follows = Outcome.SAT in self.verdicts
+            elif verdict in _NO_VERDICTS:
+                self.gave_up = True
             elif words[0].lower() == b"v":
                 self._add_literals(words[1:])
             elif bare_model_follows and all(map(_LITERAL.fullmatch, words)):
@@ -58,11 +62,15 @@ class Output:
         if claims == {Outcome.UNSAT}:
             if self.literals or exit_code not in (0, 20):
                 return Answer(Outcome.CRASH, None, f"UNSATISFIABLE, but with {'a model' if self.literals else exited}")
+            if self.gave_up and not self.verdicts:
+                return Answer(Outcome.CRASH, None, f"it printed UNKNOWN but ended with {exited}")
             return Answer(Outcome.UNSAT)
         if self.literals:
             return self._model(formula, exited)
         if claims:
-            return Answer(Outcome.CRASH, None, "it claimed SATISFIABLE but printed no model")
+            return Answer(
+                Outcome.CRASH, None, "it claimed SATISFIABLE but printed no model (one in a file needs {result})"
+            )
         if exit_code == 0:
             return Answer(Outcome.UNKNOWN)
         last_line = self.last_line.decode(errors="replace")

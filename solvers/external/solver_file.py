@@ -57,6 +57,8 @@ def _solver(name: str, table: Any, folder: Path, catalog: Catalog) -> Solver:
         raise InputError("a built-in solver has this name: choose another")
     if not name or "," in name or not name.isprintable():
         raise InputError("a name is printable text without commas")
+    if isinstance(table, dict) and table and all(isinstance(table[key], dict) and key not in _KEYS for key in table):
+        raise InputError(f'a name with a dot needs quotes, as in [solvers."{name}.{next(iter(table))}"]')
     if not isinstance(table, dict) or ("command" in table) == ("base" in table):
         raise InputError("expected either `command` (a program) or `base` (a solver to configure)")
     for key, value in table.items():
@@ -76,9 +78,10 @@ def _engine(name: str, table: dict[str, Any], folder: Path) -> Engine:
     executable = shutil.which(folder / program) or (None if os.sep in program else shutil.which(program))
     if not executable:
         raise InputError(f"the program {program!r} was not found or is not executable")
-    used = {placeholder for word in arguments for placeholder in PLACEHOLDER.findall(word)}
-    for placeholder in used - set(PLACEHOLDERS):
-        raise InputError(unknown_name("placeholder", placeholder, PLACEHOLDERS))
+    used = _placeholders(arguments, PLACEHOLDERS)
+    for key, known in {"parameter": ("name", "value"), "proof": ("proof",)}.items():
+        if key in table and known[-1] not in _placeholders(table[key], known):
+            raise InputError(f"`{key}` must hold {{{known[-1]}}}")
     for placeholder in (used & {"parameters", "proof"}) - {word[1:-1] for word in arguments}:
         raise InputError(f"{{{placeholder}}} must be a word by itself; the key `{placeholder[:9]}` gives its form")
     if "instance" not in used:
@@ -106,6 +109,13 @@ def _engine(name: str, table: dict[str, Any], folder: Path) -> Engine:
         external=True,
         forbidden=forbidden,
     )
+
+
+def _placeholders(words: list[Any], known: tuple[str, ...]) -> set[str]:
+    used = {placeholder for word in words for placeholder in PLACEHOLDER.findall(str(word))}
+    for placeholder in used - set(known):
+        raise InputError(unknown_name("placeholder", placeholder, known))
+    return used
 
 
 def _space(path: Path) -> tuple[Any, Any]:

@@ -29,6 +29,7 @@ CLAUSES = [[1], [-2], [2, 3]]
         ("s UNSATISFIABLE\n", 10, Outcome.CRASH, "UNSATISFIABLE but ended with exit code 10"),
         ("s UNSATISFIABLE\n", -11, Outcome.CRASH, "signal 11"),
         ("s UNSATISFIABLE\ns SATISFIABLE\n", 0, Outcome.CRASH, "printed"),
+        ("s UNKNOWN\n", 20, Outcome.CRASH, "UNKNOWN but ended with exit code 20"),
         ("std::bad_alloc\n", -6, Outcome.MEMOUT, "bad_alloc"),
     ],
 )
@@ -81,6 +82,10 @@ def test_a_changed_script_is_another_solver(tmp_path):
         ('base = "kissat"\nsettings = { decay = 900 }', "decay must be an integer in the range"),
         ('base = "kisat"', "did you mean 'kissat'"),
         ("base = kissat", "not valid TOML.*line 3"),
+        ('command = ["sh"]\nproof = ["--drat", "{file}"]', "unknown placeholder 'file'"),
+        ('command = ["sh"]\nproof = ["--drat"]', "`proof` must hold {proof}"),
+        ('command = ["sh"]\nparameter = ["--{name}"]', "`parameter` must hold {value}"),
+        ('base = "kissat"\n[solvers.b-2.1]\nbase = "a"', "line 4.*a name with a dot needs quotes"),
         ("", "either `command`"),
     ],
 )
