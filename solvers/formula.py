@@ -85,7 +85,10 @@ class Formula:
 
     def assuming(self, assumptions: Iterable[int]) -> "Formula":
         """This formula with a unit clause for each of the user's literals."""
-        units = Formula.from_clauses([literal] for literal in assumptions)
+        assumed = list(assumptions)
+        for bad in itertools.filterfalse(_is_literal, assumed):
+            raise InputError(f"the assumptions hold {bad!r}: a literal is a non-zero integer of 32 bits")
+        units = Formula.from_clauses([literal] for literal in assumed)
         if not units.clause_count:
             return self
         literals = np.concatenate([self.user_literals(), units.user_literals()])

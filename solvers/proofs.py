@@ -3,28 +3,41 @@
 import contextlib
 import os
 from pathlib import Path
+from typing import NoReturn
 
 from satzilla.solvers.errors import InputError
 from satzilla.solvers.files import StrPath, replacing
 from satzilla.solvers.formula import Formula
+from satzilla.solvers.running import guard
 
 
 class Proofs(contextlib.AbstractContextManager["Proofs"]):
+    """Only for a process without threads, since it forks."""
+
     def __init__(self, path: StrPath) -> None:
         self.path = Path(path).resolve()
         if self.path.exists() and not self.path.is_file():
             raise InputError("the proof must go to an ordinary file", path)
-        if not os.access(self.path.parent, os.W_OK):
-            raise InputError("cannot write the proof: its folder is missing or read-only", path)
+        self._folder = self.path.with_name(f".proof.{os.urandom(4).hex()}.part")
         self._drafts: dict[str, Path] = {}
+        try:
+            self._folder.mkdir()
+        except OSError:
+            raise InputError("cannot write the proof: its folder is missing or read-only", path) from None
+        listening, self._lifeline = os.pipe()
+        self._sweeper = os.fork()
+        if not self._sweeper:
+            _sweep(self._folder, listening)
+        os.close(listening)
 
     def __exit__(self, *_: object) -> None:
-        for draft in self._drafts.values():
-            draft.unlink(missing_ok=True)
+        with contextlib.suppress(BrokenPipeError):
+            os.write(self._lifeline, b".")
+        os.close(self._lifeline)
+        os.waitpid(self._sweeper, 0)
 
     def draft(self, solver: str) -> str:
-        fresh = self.path.with_name(f".{self.path.name[:200]}.{os.urandom(4).hex()}.part")
-        return str(self._drafts.setdefault(solver, fresh))
+        return str(self._drafts.setdefault(solver, self._folder / f"{len(self._drafts)}.drat"))
 
     def publish(self, solver: str, formula: Formula) -> None:
         draft = self._drafts[solver]
@@ -34,7 +47,26 @@ class Proofs(contextlib.AbstractContextManager["Proofs"]):
             if formula.names is None:
                 draft.replace(scratch)
             else:
-                _restore_numbers(draft, scratch, formula.names.tolist())
+                try:
+                    _restore_numbers(draft, scratch, formula.names.tolist())
+                except ValueError:
+                    cause = f"{solver} answered UNSAT, but this formula's sparse variables need a text proof"
+                    raise InputError(f"{cause}: add the solver's option for that to `proof`", self.path) from None
+
+
+def _sweep(folder: Path, listening: int) -> NoReturn:
+    """Drafts can fill a disk, so a process of its own removes them when the solving one is done or killed."""
+    try:
+        os.setsid()
+        guard.keep_only(listening)
+        os.read(listening, 1)
+    finally:
+        try:
+            import shutil
+
+            shutil.rmtree(folder, ignore_errors=True)
+        finally:
+            os._exit(0)
 
 
 def _restore_numbers(draft: Path, target: Path, names: list[int]) -> None:
@@ -52,4 +84,4 @@ def _restore_numbers(draft: Path, target: Path, names: list[int]) -> None:
         return b"%d" % (names[literal] if literal >= 0 else -names[-literal])
 
     with draft.open("rb") as lines, target.open("wb") as output:
-        output.writelines(b" ".join(map(restored, line.split())) + b"\n" for line in lines)
+        output.writelines(b" ".join(map(restored, line.split())) + b"\n" for line in lines if line[:1] != b"c")

@@ -1,6 +1,7 @@
 """Solving one formula."""
 
 import math
+import numbers
 import os
 import time
 from collections.abc import Iterable, Mapping
@@ -10,8 +11,10 @@ from satzilla.solvers.dimacs import FormulaLike, as_formula
 from satzilla.solvers.errors import InputError
 from satzilla.solvers.files import StrPath
 from satzilla.solvers.running.launcher import call_in_launcher
-from satzilla.solving.driver import solve_here
+from satzilla.solving.driver import check_proof_path, solve_here
 from satzilla.solving.solution import Request, Solution
+
+_OWN_STREAMS = ("/dev/stdin", "/dev/fd/", "/proc/self/")  # which would mean other files in the helper process
 
 
 def solve(
@@ -39,11 +42,18 @@ def solve(
     It is safe to call from several threads.
     """
     started = time.monotonic()
-    if (timeout is not None and not 0 < timeout <= math.inf) or jobs < 1 or seed < 0:
-        raise InputError(f"expected timeout > 0, jobs >= 1 and seed >= 0, not {timeout}, {jobs} and {seed}")
-    if not isinstance(formula, str | os.PathLike) or formula == "-":
+    if timeout is not None and not 0 < timeout <= math.inf:
+        raise InputError(f"timeout must be a positive number of seconds, not {timeout}")
+    if memory is not None and not memory > 0:
+        raise InputError(f"memory must be a positive number of megabytes, not {memory}")
+    for name, value, least in (("jobs", jobs, 1), ("seed", seed, 0)):
+        if not isinstance(value, numbers.Integral) or not least <= int(value) < 2**31:
+            raise InputError(f"{name} must be an integer from {least} to 2^31 - 1, not {value!r}")
+    request = Request(portfolio, solver, parameters, timeout, int(jobs), int(seed), proof, memory, solver_file)
+    file = os.fspath(formula) if isinstance(formula, str | os.PathLike) else None
+    check_proof_path(request, file)
+    if file is None or file == "-" or file.startswith(_OWN_STREAMS):
         formula = as_formula(formula, ignore_header)
-    request = Request(portfolio, solver, parameters, timeout, jobs, seed, proof, memory, solver_file)
     return call_in_launcher(_solve, formula, list(assumptions), ignore_header, request, started)
 
 

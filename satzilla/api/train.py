@@ -46,6 +46,8 @@ def train(
     `budget` is in wall seconds, for the whole call. Calling again goes on from the stored runs.
     """
     started, seed = time.monotonic(), getattr(source, "seed", 0)
+    if budget is not None and not budget > 0:
+        raise InputError(f"the budget must be a positive number of seconds, not {budget}")
     estimator = make_selector(selector, seed)
     if output is not None:
         check_output(output)
@@ -77,7 +79,10 @@ def check_output(output: StrPath) -> None:
     path = Path(output)
     if path.is_dir():
         raise InputError("this is a folder; name the portfolio file", output)
-    if not os.access(path.resolve().parent, os.W_OK):
+    if path.exists() and not path.is_file():
+        raise InputError("the portfolio must go to an ordinary file", output)
+    folder = path.resolve().parent
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise InputError("cannot write the portfolio: its folder is missing or read-only", output)
     if path.exists() and path.stat().st_size:
         with path.open("rb") as file:

@@ -31,6 +31,9 @@ def satzilla() -> None:
 def main(arguments: list[str] | None = None) -> int:
     """Run a command and return its exit code. Bad input ends in one line on standard error, and exit code 1."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads slow the start, and `solve` forks
+    for stream in ("stdin", "stdout", "stderr"):
+        if getattr(sys, stream) is None:  # closed by the caller; a pipe of ours must not take its number either
+            setattr(sys, stream, open(os.devnull, "r+"))  # noqa: PTH123, SIM115
     terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings():

@@ -1,12 +1,10 @@
 """`satzilla solve`."""
 
-import contextlib
 import math
-import signal
+import os
 import sys
 import time
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import click
@@ -14,17 +12,12 @@ import click
 from satzilla.cli import options
 from satzilla.solvers.base import Outcome
 from satzilla.solvers.dimacs import read_dimacs
-from satzilla.solvers.formula import Formula
-from satzilla.solving.driver import solve_here
+from satzilla.solving.driver import check_proof_path, solve_here
 from satzilla.solving.solution import Request, Solution
 
 VERDICTS = {Outcome.SAT: ("SATISFIABLE", 10), Outcome.UNSAT: ("UNSATISFIABLE", 20), Outcome.UNKNOWN: ("UNKNOWN", 0)}
 LITERALS_PER_LINE = 10
 SLOTS_SHOWN = 12
-
-
-class _ReadingTimedOut(BaseException):
-    pass
 
 
 @click.command("solve")
@@ -47,25 +40,21 @@ def command(file: str, param: tuple[str, ...], explain: bool, ignore_header: boo
         raise click.UsageError(f"--param takes NAME=VALUE, not {malformed[0]!r}")
     settings = {name.strip(): value for name, _, value in (setting.partition("=") for setting in param)}
     request = Request(parameters=settings, **given)
-    if request.proof and Path(request.proof).resolve() == Path(file).resolve():
-        raise click.UsageError("the proof would overwrite the formula")
-
-    def read() -> Formula:
-        with _alarm(None if request.timeout is None else started + request.timeout - time.monotonic()):
-            return read_dimacs(file, ignore_header)
-
-    try:
-        solution = solve_here(read, request, started)
-    except _ReadingTimedOut:
-        solution = Solution(Outcome.UNKNOWN, None, None, time.monotonic() - started, (), {}, "", ())
+    check_proof_path(request, file)
+    solution = solve_here(lambda: read_dimacs(file, ignore_header), request, started)
     comments = [*_explanation(solution)] if explain else []
     if solution.solver:
         comments.append(f"solved by {solution.solver} in {solution.seconds:.2f} s")
+    elif solution.turns and solution.turns[-1].outcome == Outcome.UNKNOWN:
+        comments.append(f"{solution.turns[-1].name} gave up")
     verdict, code = VERDICTS[solution.outcome]
-    sys.stdout.write("".join(f"c {' '.join(line.splitlines())}\n" for line in comments) + f"s {verdict}\n")
-    if solution.model is not None:
-        sys.stdout.write(_value_lines(solution.model))
-    sys.stdout.flush()
+    try:
+        sys.stdout.write("".join(f"c {' '.join(line.splitlines())}\n" for line in comments) + f"s {verdict}\n")
+        if solution.model is not None:
+            sys.stdout.write(_value_lines(solution.model))
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has seen enough, and the exit code still tells the answer
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return code
 
 
@@ -87,17 +76,3 @@ def _explanation(solution: Solution) -> Iterator[str]:
     yield "ran:"
     for name, outcome, seconds, detail in solution.turns:
         yield f"  {name:<20}{seconds:10.3f} s  {'time up' if outcome == Outcome.TIMEOUT else outcome} {detail}".rstrip()
-
-
-@contextlib.contextmanager
-def _alarm(seconds: float | None) -> Iterator[None]:
-    def ring(*_: object) -> None:
-        raise _ReadingTimedOut
-
-    previous = signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, 0 if seconds is None else min(max(seconds, 1e-3), 1e8))
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, previous)

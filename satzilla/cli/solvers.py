@@ -15,6 +15,7 @@ from satzilla.solvers.parameters import unknown_name
 def command(names: tuple[str, ...], solver_file: str | None) -> None:
     """List the solvers and their parameters, or only the named ones."""
     solvers = list_solvers(solver_file)
+    names = tuple(name.lower() if name not in solvers and name.lower() in solvers else name for name in names)
     for name in set(names) - solvers.keys():
         raise InputError(unknown_name("solver", name, solvers))
     width = max(map(len, names or solvers))

@@ -36,6 +36,7 @@ class Contest(contextlib.AbstractContextManager["Contest"]):
         self.winner: str | None = None
         self.turns: list[Turn] = []
         self.retired: set[str] = set()  # those that gave up or failed
+        self.lacked_kernels = False  # whether any had to be compiled
         self._children: dict[str, Child] = {}
 
     def __exit__(self, *_: object) -> None:
@@ -53,15 +54,17 @@ class Contest(contextlib.AbstractContextManager["Contest"]):
         if name not in self.retired and not self.over and self.load(self.solver(name).engine.prepare, name):
             self._turn([name], seconds)
 
-    def run_together(self, names: Sequence[str]) -> None:
-        """Until one of them ends."""
+    def run_together(self, names: Sequence[str], seconds: float = math.inf) -> None:
+        """Until one of them ends or has had `seconds`."""
         for name in names:
-            loads_without_compiling(self.solver(name).engine.prepare)
-        self._turn(names, math.inf)
+            self.lacked_kernels |= not loads_without_compiling(self.solver(name).engine.prepare)
+        self._turn(names, seconds)
 
     def load(self, prepare: Callable[[], object], name: str) -> bool:
         """Load kernels into this process, for all later children. Returns whether there is still a need for them."""
-        if not loads_without_compiling(prepare) and self._stand_in not in (None, name, *self.retired):
+        loaded = loads_without_compiling(prepare)
+        self.lacked_kernels |= not loaded
+        if not loaded and self._stand_in not in (None, name, *self.retired):
             assert self._stand_in
             compiler = Child(prepare)
             try:

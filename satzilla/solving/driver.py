@@ -3,6 +3,7 @@
 import contextlib
 import math
 import os
+import signal
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,8 @@ from pathlib import Path
 from satzilla.portfolio import Portfolio
 from satzilla.solvers.base import Outcome, Solver
 from satzilla.solvers.catalog import Catalog, load_catalog
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.errors import InputError, warn
+from satzilla.solvers.files import StrPath
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.proofs import Proofs
 from satzilla.solvers.running.machine import memory_limit_mb
@@ -19,10 +21,30 @@ from satzilla.solving.following import LAST_RESORT, follow
 from satzilla.solving.solution import Request, Solution
 
 DEFAULT_PORTFOLIO = Path(__file__).parents[1] / "default.portfolio"
+LONGEST_ALARM = 1e8  # seconds; `setitimer` refuses much more
+ALARM_INTERVAL = 0.25  # seconds; it rings again because a finaliser or a callback from C swallows the exception
+
+
+class _ReadingTimedOut(BaseException):
+    pass
+
+
+def check_proof_path(request: Request, formula_file: StrPath | None) -> None:
+    """That the proof would replace none of the inputs."""
+    if request.proof is None:
+        return
+    formula = 0 if formula_file == "-" else formula_file  # standard input's descriptor
+    for what, file in {"formula": formula, "portfolio": request.portfolio, "solver file": request.solver_file}.items():
+        with contextlib.suppress(OSError):
+            if isinstance(file, int | str | os.PathLike) and os.path.samefile(file, request.proof):  # noqa: PTH121
+                raise InputError(f"the proof would overwrite the {what}", request.proof)
 
 
 def solve_here(read: Callable[[], Formula], request: Request, started: float) -> Solution:
     """The request is checked before the formula is read. `started` is on the monotonic clock."""
+    for name in ("portfolio", "solver", "proof", "solver_file"):
+        if getattr(request, name) == "":  # as an unset shell variable gives
+            raise InputError(f"--{name.replace('_', '-')} is empty")
     catalog = load_catalog(request.solver_file)
     portfolio, single = (None, _single(request, catalog)) if request.solver else (_portfolio(request, catalog), None)
 
@@ -34,7 +56,10 @@ def solve_here(read: Callable[[], Formula], request: Request, started: float) ->
     deadline = math.inf if request.timeout is None else started + request.timeout
     memory_mb, plan = request.memory or memory_limit_mb(), None
     with Proofs(request.proof) if request.proof else contextlib.nullcontext() as proofs:
-        formula = read()
+        formula = _read_until(deadline, read)
+        if formula is None:
+            warn("the time ran out while the formula was being read")
+            return Solution(Outcome.UNKNOWN, None, None, time.monotonic() - started, (), {}, "", ())
         stand_in = LAST_RESORT[0] if portfolio else None
         with Contest(formula, solver, deadline, memory_mb, request.seed, proofs, stand_in) as contest:
             if portfolio:
@@ -42,6 +67,8 @@ def solve_here(read: Callable[[], Formula], request: Request, started: float) ->
             elif single:
                 contest.run(single.name)
         outcome, model, _ = contest.answer
+        if contest.lacked_kernels and contest.over and not outcome.solved:
+            warn("some of the time went into compiling; `python -m satzilla.precompile` does that once for all")
         if proofs and contest.winner and outcome == Outcome.UNSAT:
             proofs.publish(contest.winner, formula)
     return Solution(
@@ -56,10 +83,34 @@ def solve_here(read: Callable[[], Formula], request: Request, started: float) ->
     )
 
 
+def _read_until(deadline: float, read: Callable[[], Formula]) -> Formula | None:
+    if deadline == math.inf:
+        return read()
+
+    def ring(*_: object) -> None:
+        raise _ReadingTimedOut
+
+    previous = signal.signal(signal.SIGALRM, ring)
+    try:
+        try:
+            seconds = min(max(deadline - time.monotonic(), 1e-3), LONGEST_ALARM)
+            signal.setitimer(signal.ITIMER_REAL, seconds, ALARM_INTERVAL)
+            return read()
+        finally:
+            signal.signal(signal.SIGALRM, signal.SIG_IGN)
+    except _ReadingTimedOut:
+        return None
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
 def _single(request: Request, catalog: Catalog) -> Solver:
     if request.portfolio is not None:
         raise InputError("give --solver or --portfolio, not both")
     solver = catalog[str(request.solver)].configured(request.parameters or {})
+    if idle := sorted((request.parameters or {}).keys() - solver.active_settings().keys()):
+        warn(f"with its other settings, {solver.name} does not use {', '.join(idle)}")
     if request.proof and not solver.engine.proves:
         raise InputError(f"{solver.name} cannot write proofs; {' and '.join(LAST_RESORT)} can")
     return solver

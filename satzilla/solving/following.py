@@ -33,7 +33,7 @@ def follow(policy: Policy, contest: Contest, started: float, jobs: int, proving:
         return None
     plan = policy.plan(values, timeout, time.monotonic() - started, contest.spent())
     if jobs > 1:
-        _race(policy, contest, values, jobs, usable)
+        _race(policy, plan, contest, values, jobs, usable)
     contest.keep_only(slot.solver for slot in plan.slots)
     for name, seconds in plan.slots:
         if not contest.over and usable(name):
@@ -45,9 +45,17 @@ def follow(policy: Policy, contest: Contest, started: float, jobs: int, proving:
 
 
 def _race(
-    policy: Policy, contest: Contest, values: np.ndarray | None, jobs: int, usable: Callable[[str], bool]
+    policy: Policy, plan: Plan, contest: Contest, values: np.ndarray | None, jobs: int, usable: Callable[[str], bool]
 ) -> None:
-    """The best team at once. Whenever a member retires, the best solver that is left takes its place."""
+    """The best team at once. Whenever a member retires, the best solver that is left takes its place.
+
+    First the last place goes to each other incomplete solver of the schedule for one slot, or more cores would lose
+    the formulas that one core solves in a moment.
+    """
+    guests: dict[str, float] = {}
+    for name, seconds in plan.slots:
+        if name in policy.incomplete:
+            guests.setdefault(name, seconds)
     while not contest.over:
         ranking = policy.ranking(values, len(policy.solvers))
         names = [name for name in ranking if usable(name) and name not in contest.retired]
@@ -56,7 +64,11 @@ def _race(
             return
         team = [complete, *(name for name in names if name != complete)][:jobs]
         contest.keep_only(team)
-        contest.run_together(team)
+        guest = next((name for name in guests if name in names and name not in team), None)
+        if guest:
+            contest.run_together([*team[:-1], guest], guests.pop(guest))
+        else:
+            contest.run_together(team)
 
 
 def _features(policy: Policy, contest: Contest, timeout: float | None, proving: bool) -> np.ndarray | None:

@@ -31,7 +31,21 @@ def search(task: Task) -> Answer:
     status = function(METHOD + "5solveEv", INT, HANDLE)(solver)
     if task.proof:
         function(METHOD + "17close_proof_traceEb", None, HANDLE, BOOL)(solver, False)
+        if status == 20 and not _has_empty_clause(task.proof):
+            raise OSError("the proof was cut short: is the disk full?")
     return library.answer(status, METHOD + "3valEib", solver, task.formula)
+
+
+def _has_empty_clause(proof: str) -> bool:
+    """CaDiCaL ignores a failed write."""
+    import mmap
+
+    with open(proof, "rb") as file:  # noqa: PTH123
+        start = file.read(2)
+        if start in (b"", b"0\n"):
+            return bool(start)
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as text:
+            return text.rfind(b"\n0\n") >= 0
 
 
 ENGINE = Engine(

@@ -65,6 +65,8 @@ def test_solving_an_easy_file_imports_nothing_heavy(tmp_path):
         (["--solver", "probsat", "--proof", "p"], "cannot write proofs"),
         (["--proof", "absent/p"], "folder is missing"),
         (["--proof", "a.cnf"], "overwrite the formula"),
+        (["--proof", "a.cnf/p"], "folder is missing"),
+        (["--proof", ""], "--proof is empty"),
         (["--portfolio", "a.cnf"], "not a portfolio"),
         (["--timeout", "nan"], "positive number"),
     ],
