@@ -7,6 +7,7 @@ from satzilla.policy.planning import Runs, plan_turns
 from satzilla.policy.trees import Forest, ranked
 
 SAMPLE = 128  # examples behind one schedule
+SHARPNESS = 1.6  # a power on the weights, or distant hard examples would outweigh close easy ones
 STRANGER_SHARE = 0.75  # of the time goes to the general solver on an instance unlike any example
 
 
@@ -31,6 +32,7 @@ class Neighbours(Model):
         sizes = self.starts[leaves + 1] - first
         members = self.members[np.arange(sizes.sum()) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)]
         near = np.bincount(members, np.repeat(1 / np.maximum(sizes - (without is not None), 1), sizes), examples)
+        near = near**SHARPNESS
         counted = np.arange(examples) != without
         return counted * (near * ((1 - self.prior) / max(near @ counted, 1e-9)) + self.prior / examples)
 

@@ -15,6 +15,7 @@ from satzilla.selectors.trees import Grower, Growth, joined
 MAX_EXAMPLES = 10_000  # more are sampled down, which bounds the file's size and the time of a plan
 COMPONENTS = 8  # of a forest's targets
 NOISE = 5  # in ranks out of 255: a distance this much above the usual ones is no sign of a stranger
+RANK_TREES = 0.75  # the share of the trees that predict the solvers' ranks
 IN_BAG = 0.8  # the share of the examples that shape a tree; all of them fill its leaves
 
 
@@ -25,7 +26,7 @@ class Auto(Selector):
     """
 
     def __init__(
-        self, trees: int = 300, min_leaf: int = 2, prior: float = 0.05, max_solvers: int = 24, seed: int = 0
+        self, trees: int = 300, min_leaf: int = 2, prior: float = 0.01, max_solvers: int = 24, seed: int = 0
     ) -> None:
         self.trees = trees
         self.min_leaf = min_leaf
@@ -48,10 +49,12 @@ class Auto(Selector):
         self, training: Training, values: np.ndarray, rng: np.random.Generator
     ) -> tuple[Neighbours, np.ndarray]:
         """The model, and each example's leaves in the trees that it did not shape (-1 in the others)."""
-        grower, views = Grower(values, rng), _views(training)
-        growth = Growth(max(3, values.shape[1] // 5), self.min_leaf, True)
-        in_bag = rng.random((len(views), -(-self.trees // len(views)), len(values))) < IN_BAG
-        forest = joined([grower.grow(view, bag, growth)[0] for view, bag in zip(views, in_bag, strict=True)])
+        grower, (ranks, leads) = Grower(values, rng), _targets(training)
+        in_bag = rng.random((self.trees, len(values))) < IN_BAG
+        width, first = values.shape[1], round(RANK_TREES * self.trees)
+        by_rank, _ = grower.grow(ranks, in_bag[:first], Growth(max(2, width // 8), self.min_leaf, False))
+        by_lead, _ = grower.grow(leads, in_bag[first:], Growth(max(3, width // 5), self.min_leaf, True))
+        forest = joined([by_rank, by_lead])
         leaves = forest.leaves(values)
         nearest = [np.partition(distances_to(grower.ranks, row), 1)[1] for row in grower.ranks[:300]]
         usual, rare = np.percentile(nearest, [95, 99])
@@ -65,10 +68,10 @@ class Auto(Selector):
             ranks=grower.ranks,
             strange=(float(usual + NOISE), float(1.25 * rare + 2 * NOISE)),
         )
-        return model, np.where(in_bag.reshape(-1, len(values)).T, -1, leaves)
+        return model, np.where(in_bag.T, -1, leaves)
 
 
-def _views(training: Training) -> list[np.ndarray]:
+def _targets(training: Training) -> list[np.ndarray]:
     """Targets, one for each forest: the solvers' ranks on an instance, and their log costs less their mean."""
     costs, cutoff = training.costs, training.scenario.cutoff
     if cutoff is not None:

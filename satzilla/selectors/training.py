@@ -14,7 +14,7 @@ from satzilla.schedule import Slot
 
 FLOOR = 1e-4  # of the cutoff: shorter runs all count as this long
 FEATURE_SHARE = 0.2  # of the timeout, after which our own feature steps are abandoned
-BLUR = 0.75  # the scale of the logistic noise on log times
+BLUR = 0.7  # the scale of the logistic noise on log times
 SHRINKAGE = 0.35  # of a log time towards its instance's mean
 _TAIL_FROM = 1 / 30  # of the cutoff: the runs that last this long show how a solver's runtimes tail off
 
