@@ -25,7 +25,7 @@ def grow(pool: Pool, searches: Sequence[Search], ledger: Ledger) -> Iterator[Rou
             runs = search.configure(pool.portfolio_costs(), seconds, ledger.next_seed())
             before, tried = pool.members, []
             while len(tried) < CANDIDATES and ledger.seconds_left > 0:
-                if not (candidate := search.most_promising(pool.portfolio_costs())):
+                if not (candidate := search.most_promising(pool.costs_with(tried))):
                     break
                 pool.add_candidate(candidate)
                 tried.append(candidate.name)

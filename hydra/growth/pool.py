@@ -77,6 +77,11 @@ class Pool:
         solving = np.maximum(replay.seconds - replay.stage_seconds[:, STAGES.index("features")], 0)
         return np.where(self.measured, self.runs.penalised(solving), 0)
 
+    def costs_with(self, candidates: Sequence[str]) -> np.ndarray:
+        """As if the portfolio also got the best of these. Then a rejected one's near copies promise nothing more."""
+        theirs = self.runs.costs()[:, np.isin(self.runs.solvers, candidates)]
+        return np.minimum(self.portfolio_costs(), theirs.min(axis=1, initial=np.inf))
+
     def held_out_cost(self, members: Sequence[str] | None = None) -> float:
         """The PAR10 on the held-out instances of a selector that was fitted on the others."""
         return float(self._held_out_costs(members or self.members).mean())

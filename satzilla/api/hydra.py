@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from satzilla.api.sources import FEATURE_SHARE, Source, as_source, chosen_solvers, open_table
-from satzilla.api.train import check_solved, check_output, portfolio_of
+from satzilla.api.train import check_output, check_solved, portfolio_of
 from satzilla.collection.feature_table import compute_missing, with_features
 from satzilla.collection.run_table import RunTable
 from satzilla.evaluation import Evaluation
@@ -66,9 +66,8 @@ def grow_portfolio(
         table.shop = replace(table.shop, progress=ledger.ticking(progress))
         deadline = time.monotonic() + FEATURE_SHARE * ledger.seconds_left
         compute_missing(table.instances, groups, replace(table.shop, deadline=deadline))
-        pool = Pool(
-            table, with_features(table.scenario(), table.instances, groups, table.shop), estimator, ledger, catalog
-        )
+        features = with_features(table.scenario(), table.instances, groups, table.shop)
+        pool = Pool(table, features, estimator, ledger, catalog)
         heard = 0
         for _ in grow(pool, [Search(space, pool, catalog, ledger) for space in searched], ledger):
             if output is not None and pool.runs.with_solvers(pool.members).solvable.any():
@@ -124,7 +123,7 @@ def _ledger_path(table: RunTable, starting: Sequence[Solver], spaces: Sequence[S
     formulas, shop = sorted(instance.digest for instance in table.instances), table.shop
     return (
         shop.store.path.with_name("hydra")
-        / f"{digest(formulas, solvers, shop.limits.seconds, shop.seed, options)}.json"
+        / f"{digest(formulas, solvers, float(shop.limits.seconds), shop.seed, options)}.json"
     )
 
 
