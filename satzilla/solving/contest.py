@@ -100,7 +100,8 @@ class Contest(contextlib.AbstractContextManager["Contest"]):
             self._children[name].resume()
         else:
             solver = self.solver(name)
-            search = partial(solver.search, self.formula, self.seed, self._proofs and self._proofs.draft(name))
+            draft = self._proofs.draft(name) if self._proofs else None
+            search = partial(solver.search, self.formula, self.seed, draft)
             self._children[name] = Child(search, spawns=solver.engine.external)
         return self._children[name]
 

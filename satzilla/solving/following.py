@@ -63,12 +63,15 @@ def _race(
         if complete is None:
             return
         team = [complete, *(name for name in names if name != complete)][:jobs]
-        contest.keep_only(team)
         guest = next((name for name in guests if name in names and name not in team), None)
-        if guest:
-            contest.run_together([*team[:-1], guest], guests.pop(guest))
-        else:
+        contest.keep_only([*team, guest] if guest else team)
+        if not guest:
             contest.run_together(team)
+            continue
+        retired = len(contest.retired)
+        contest.run_together([*team[:-1], guest], guests[guest])
+        if len(contest.retired) == retired:  # or the slot was cut short
+            del guests[guest]
 
 
 def _features(policy: Policy, contest: Contest, timeout: float | None, proving: bool) -> np.ndarray | None:

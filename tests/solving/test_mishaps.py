@@ -79,8 +79,10 @@ def test_closed_streams_do_not_change_the_exit_code(tmp_path):
 
 
 def test_with_jobs_an_incomplete_solver_outside_the_team_gets_its_slot(tmp_path):
-    solvers = solver_file(tmp_path, one="sleep 1000", two="sleep 1000", special="exit 20")
-    chosen = portfolio(("special", 30), ("two", 1), ("one", math.inf), external=["one", "two", "special"])
+    scripts = {"one": "exit 0", "two": "sleep 1000", "three": "sleep 1000", "four": "sleep 1000"}
+    solvers = solver_file(tmp_path, **scripts, special="sleep 0.5; exit 20")
+    slots = [("special", 30), ("four", 1), ("three", 1), ("two", 1), ("one", math.inf)]
+    chosen = portfolio(*slots, external=dict(slots))
     chosen = chosen._replace(policy=chosen.policy._replace(incomplete=frozenset({"special"})))
     assert solve([[1], [-1]], chosen, solver_file=solvers, jobs=2, timeout=60).solver == "special"
 
