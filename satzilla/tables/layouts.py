@@ -14,7 +14,17 @@ from satzilla.tables.grid import Grid, check_size, spread
 from satzilla.tables.sheet import Sheet
 
 # Headings as `word` spells them, the preferred first.
-_INSTANCE = ("instance", "instanceid", "instancename", "instances", "benchmark", "problem", "file", "filename", "name")
+INSTANCE_HEADINGS = (
+    "instance",
+    "instanceid",
+    "instancename",
+    "instances",
+    "benchmark",
+    "problem",
+    "file",
+    "filename",
+    "name",
+)
 _LABELS = {"family": ("family",), "answer": ("answer", "satunsat", "expected", "result"), "fold": ("fold",)}
 _STATUS = ("status", "runstatus", "outcome", "result", "solved", "answer")
 _REPETITION = ("repetition", "rep", "seed", "run")
@@ -35,7 +45,7 @@ class Table(NamedTuple):
 
 def read_table(sheet: Sheet, key_headings: tuple[str, ...], value_headings: tuple[str, ...]) -> Table:
     """The table is long if it has a column of keys, such as solvers. Else it is wide."""
-    key, value, instance = sheet.find(key_headings), sheet.find(value_headings), sheet.find(_INSTANCE)
+    key, value, instance = sheet.find(key_headings), sheet.find(value_headings), sheet.find(INSTANCE_HEADINGS)
     if instance is None:  # pandas and R leave it unnamed
         unnamed = max(next(i for i, name in enumerate(sheet.header) if name) - 1, 0)
         instance = next(i for i in range(unnamed, len(sheet.header) + 1) if i not in (key, value))
