@@ -18,6 +18,7 @@ from tests.hydra.simulation import Simulated, SimulatedWorkers, problem_of
 
 WORKERS = (4, 16, 64)
 SEEDS = 5
+POOL = 64  # single searches
 SHARES = np.geomspace(1 / 256, 1, 161)  # of one worker's time, at which the costs are compared
 SOLVER_SECONDS, VALLEY_SECONDS = 4000, 600
 MOST_WORK = {4: 2, 16: 4, 64: 8}  # times one worker's, after which a search is given up
@@ -50,21 +51,30 @@ def uneven(settings: dict, instance: str, seed: int) -> Result:
     return Result(Outcome.SUCCESS, seconds, VALLEY.seconds(settings, instance, seed))
 
 
-def main() -> None:
-    print(f"{'workers':32}", *(f"{k:7}" for k in WORKERS))
-    solver = (problem_of(SOLVER), SOLVER, SOLVER_SECONDS)
-    # As in the paper: draw k of many single searches, and take the one that is best on the training set.
-    pool, rng = np.array([curve(*solver, "paramils", 1, seed) for seed in range(100)]), np.random.default_rng(0)
-    best_of = [pool[rng.integers(len(pool), size=(200, k))].min(axis=1).mean(axis=0) for k in WORKERS]
-    report("independent runs of paramils", pool[:, -1].mean(), best_of)
-    report("distributed smac", mean_curve(*solver, "smac", 1)[-1], [mean_curve(*solver, "smac", k) for k in WORKERS])
-    valley = (replace(problem_of(VALLEY, runtime=False), target=Simulated(uneven)), VALLEY, VALLEY_SECONDS)
-    for method in ("cmaes", "de"):
-        goal = mean_curve(*valley, method, 1, sample_size=1)[-1]
-        for delayed, name in ((True, "delayed"), (False, "synchronous")):
-            curves = [mean_curve(*valley, method, k, sample_size=1, delayed=delayed) for k in WORKERS]
-            report(f"{method}, {name} updates", goal, curves)
+def independent() -> None:
+    """As in the paper, k are drawn from many single searches. The truly best is taken, and choosing it is free."""
+    pool = np.array([curve(problem_of(SOLVER), SOLVER, SOLVER_SECONDS, "irace", 1, seed) for seed in range(POOL)])
+    draws = (np.random.default_rng(0).integers(POOL, size=(200, k)) for k in WORKERS)
+    report("independent runs of irace", pool[:, -1].mean(), [pool[drawn].min(axis=1).mean(axis=0) for drawn in draws])
+
+
+def distributed() -> None:
+    search = (problem_of(SOLVER), SOLVER, SOLVER_SECONDS, "smac")
+    report("distributed smac", mean_curve(*search, 1)[-1], [mean_curve(*search, k) for k in WORKERS])
+
+
+def updates(method: str) -> None:
+    search = (replace(problem_of(VALLEY, runtime=False), target=Simulated(uneven)), VALLEY, VALLEY_SECONDS, method)
+    goal = mean_curve(*search, 1, sample_size=1)[-1]
+    for delayed, name in ((True, "delayed"), (False, "synchronous")):
+        report(
+            f"{method}, {name} updates", goal, [mean_curve(*search, k, sample_size=1, delayed=delayed) for k in WORKERS]
+        )
 
 
 if __name__ == "__main__":
-    main()
+    print(f"{'workers':32}", *(f"{k:7}" for k in WORKERS))
+    independent()
+    distributed()
+    updates("cmaes")
+    updates("de")

@@ -102,15 +102,19 @@ class Study:
         return history.cost(configuration, pairs)
 
     def score(self, configuration: int, runs: int, bound: float = math.inf) -> Lane[Cost]:
-        """The cost on the first pairs. A configuration that beats the incumbent there takes its place."""
-        cost = yield from self.evaluate(configuration, range(runs), bound)
-        while True:
-            rival = self.incumbent
+        """The cost on the first pairs. One that beats the incumbent there, and on its other runs, takes its place."""
+        history, cost = self.history, (yield from self.evaluate(configuration, range(runs), bound))
+        while (rival := self.incumbent) != configuration:
             theirs = yield from self.evaluate(rival, range(runs))
-            if rival == self.incumbent:
+            if rival != self.incumbent:
+                continue
+            if history.cost(configuration, range(runs)) >= theirs:
                 break
-        if cost < theirs and runs >= self.history.depth(rival):
-            self.crown(configuration)
+            if runs >= history.depth(rival):
+                self.crown(configuration)
+            else:
+                runs = history.depth(rival)
+                yield from self.evaluate(configuration, range(runs), self.incumbent_cost(runs))
         return cost
 
     def rematch(self) -> Lane[None]:

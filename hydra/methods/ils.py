@@ -137,4 +137,8 @@ class _FocusedWalker(_Walker):
         """The incumbent goes first, so that nothing has more runs."""
         study = self.study
         yield from study.evaluate(study.incumbent, range(runs))
-        yield from study.score(configuration, runs, min(bound, BOUND_FACTOR * study.incumbent_cost(runs)))
+        bound = min(bound, BOUND_FACTOR * study.incumbent_cost(runs))
+        if runs < self.history.depth(study.incumbent):
+            yield from study.evaluate(configuration, range(runs), bound)
+        else:
+            yield from study.score(configuration, runs, bound)

@@ -13,6 +13,7 @@ TIES = 7  # runs after which a challenger that only ties is dropped: plateaus ar
 # The incumbent gets this many runs times the root of the number of challenges. SMAC gives it one for each challenge,
 # and then spends most of a long search on bringing new incumbents up to date.
 GROWTH = 2.0
+FEW_INSTANCES = 10  # up to here the incumbent finishes each pass, or some instances would count double
 
 
 def roar(study: Study) -> Lane[None]:
@@ -22,6 +23,7 @@ def roar(study: Study) -> Lane[None]:
 def intensify(study: Study, propose: Callable[[], int]) -> Lane[None]:
     """Each worker's lane races one challenger at a time. All share the incumbent."""
     history, openers, challenges = study.history, iter(study.openers[1:]), itertools.count(1)
+    instances = len(study.problem.instances)
     claimed: Counter[int] = Counter()  # for each incumbent, the runs that some lane has asked for
 
     def search() -> Lane[None]:
@@ -29,7 +31,9 @@ def intensify(study: Study, propose: Callable[[], int]) -> Lane[None]:
         while True:
             incumbent = study.incumbent
             pair = max(claimed[incumbent], history.depth(incumbent))
-            if (pair < GROWTH * math.sqrt(next(challenges)) or free) and pair < history.most_runs:
+            due = pair < GROWTH * math.sqrt(next(challenges)) or free
+            uneven = instances <= FEW_INSTANCES and pair % instances
+            if (due or uneven) and pair < history.most_runs:
                 claimed[incumbent] = pair + 1
                 yield from study.evaluate(incumbent, [pair])
             yield from study.evaluate(study.incumbent, [0])

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from numbers import Number
 from pathlib import Path
 from typing import Any
 
@@ -88,12 +89,12 @@ def _problem(scenario: TuningScenario, space: Space, target: Target, listed: Ins
 
 
 def _listed(given: Any) -> tuple[InstanceList, Mapping[str, object]]:
-    """The list, and what a function gets for each name. Instances that are not text go by their position."""
+    """The list, and what a function gets for each name. Instances other than text and numbers go by their position."""
     if isinstance(given, str | os.PathLike):
         given = read_instance_list(given, formulas=False)
     if isinstance(given, InstanceList):
         return given, {name: name for name in given.infos}
-    named = {str(item if isinstance(item, str | os.PathLike) else n): item for n, item in enumerate(given)}
+    named = {str(item if isinstance(item, str | os.PathLike | Number) else n): item for n, item in enumerate(given)}
     return InstanceList(dict.fromkeys(named or [NO_INSTANCE], "")), named or {NO_INSTANCE: None}
 
 

@@ -1,6 +1,7 @@
 """Everything that a scenario file can say, as one frozen object."""
 
 import math
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -44,6 +45,9 @@ class TuningScenario:
     isolated: bool = True  # for a function
 
     def __post_init__(self) -> None:
+        for name in ("instances", "test_instances"):
+            if not isinstance(given := getattr(self, name), InstanceList | str | os.PathLike):
+                object.__setattr__(self, name, tuple(given))  # an array has no truth value, and a generator runs dry
         if self.objective not in ("runtime", "quality", None):
             raise InputError(f"the objective must be runtime or quality, not {self.objective!r}")
         if self.tunes_solver and not self.runtime:

@@ -46,8 +46,8 @@ def _penalty(text: str) -> tuple[float, bool]:
 
 
 def _command(text: str) -> str | tuple[str, ...]:
-    if text.lower().startswith(BUILT_IN_PREFIX):
-        return text
+    if (bare := text.strip("\"'")).lower().startswith(BUILT_IN_PREFIX):
+        return bare
     try:
         words = shlex.split(text)
     except ValueError as error:

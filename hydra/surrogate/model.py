@@ -13,6 +13,7 @@ COMPONENTS = 7  # principal components of the instance features
 IMPUTATIONS = 2  # refits with the capped runs filled in
 LEAST_DEVIATION = 1e-7
 CAPPED_DEVIATION = 0.3  # the least assumed for a capped run's log cost: the trees agree too well where they know little
+WIDEST = 1e6  # times the median: a quality beyond it stands for a failure
 FASTEST = 1e-6  # of the cutoff: a log needs a positive time
 
 
@@ -67,7 +68,9 @@ class Model:
         least, middle, most = np.quantile(solved, [0, 0.5, 1]) if len(solved) else (1, 1, 1)
         spread = (middle - least) or (most - least) or abs(least) or 1.0
         self._shift = max(least - spread, 0.0) if least > 0 else least - spread
-        ceiling = 2 * max(most - self._shift, spread)  # where failures go
+        ceiling = 2 * np.clip(
+            most - self._shift, spread, WIDEST * max(spread, middle - self._shift)
+        )  # failures go here
         shifted = np.clip(np.where(capped, np.inf, costs - self._shift), least - self._shift, ceiling)
         return np.log(shifted), np.full(len(costs), np.log(ceiling))
 

@@ -11,6 +11,8 @@ from satzilla.solvers.running.faults import run_undisturbed
 
 T = TypeVar("T")
 
+LARGEST_QUALITY = 1e150  # some targets report the largest float, and sums must not overflow
+
 
 def with_grace(limit: float) -> float:
     """For a target that keeps to its limit itself, and needs some time before and after."""
@@ -40,4 +42,5 @@ def reported(claim: Result, job: Job, objective: Objective) -> Result:
     spent = max(spent, min(seconds, job.limit))
     if outcome == Outcome.TIMEOUT:
         seconds = max(job.limit, min(seconds, objective.cutoff))
+    quality = math.copysign(LARGEST_QUALITY, quality) if abs(quality) > LARGEST_QUALITY else quality
     return Result(outcome, seconds, quality, spent, "" if outcome.solved else detail)

@@ -95,3 +95,11 @@ def _valley(settings, features):
 
 # Ten reals that have to move together, with the same cost on every instance.
 VALLEY = Landscape(tuple(Parameter(f"x{i}", 0.8) for i in range(10)), _valley, noise=0.01, cutoff=1e6)
+
+
+def _switches(settings, features):
+    return features[0] + sum(0.3 / (1 + i / 10) * (settings[f"s{i}"] != "abc"[i % 3]) for i in range(20))
+
+
+# Twenty choices that all matter, each by itself.
+SWITCHES = Landscape(tuple(Parameter(f"s{i}", "a", choices=tuple("abc")) for i in range(20)), _switches, 0.1, 1e6)

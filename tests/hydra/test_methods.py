@@ -143,6 +143,12 @@ def test_earlier_runs_are_free_and_the_best_few_come_back():
     assert all(c.cost >= best[0].cost for c in best)
 
 
+def test_an_incumbent_with_many_earlier_runs_can_still_be_beaten():
+    earlier = tune(problem(), "random", 30, options=Options(sample_size=30)).observations
+    tuned = tune(problem(), "random", 60, earlier=earlier, start=[BEST])
+    assert (tuned.incumbent.settings, tuned.incumbent.runs) == (BEST, 30)
+
+
 @pytest.mark.parametrize("budget", [Budget(cpu_seconds=2000), Budget(wall_seconds=500)])
 def test_time_budgets(budget):
     spent = Tuner(SimulatedWorkers(4)).tune(problem(), budget, "roar").spent

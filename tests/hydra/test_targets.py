@@ -44,6 +44,7 @@ def test_calls():
         ("Result for SMAC: SAT, -1, 0, nan, 7", "CRASH", 50, math.inf),
         ("Result for SMAC: KILLED, 0.1, 0, 0, 7", "CRASH", 50, math.inf),
         ("Result for SMAC: {", "CRASH", 50, math.inf),
+        ("Result for SMAC: SUCCESS, 1, 0, 1.7e308, 7", "SUCCESS", 1, 1e150),
         ("nothing", "CRASH", 50, math.inf),
     ],
 )
