@@ -95,7 +95,7 @@ if __name__ == "__main__":
     given = parser.parse_args()
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        cluster = stack.enter_context(Cluster(folder)) if given.dask else None
+        cluster = stack.enter_context(Cluster(Path(tempfile.mkdtemp(dir=folder)), settings={})) if given.dask else None
         for _ in range(0, given.slots if given.figure == "busy" else 1, THREADS) if cluster else ():
             cluster.add_worker(THREADS)
         cost(folder, cluster) if given.figure == "cost" else busy(folder, cluster, given)

@@ -28,10 +28,13 @@ from satzilla.solvers.instances import identify
 from tests.clusters import Cluster
 from tests.commands import COMMAND, ENVIRONMENT, has_ended
 
-JOBS, CUTOFF, HYDRA_BUDGET = 2, 64, 90
+JOBS, CUTOFF = 2, 64
+HYDRA_BUDGET, HYDRA_CLOSING = 400, 40
+BEGAN = time.time() - 5
 RUNS_PER_KILL = 7
 FIRST = 5000  # formula n has FIRST + n variables, by which the script knows it from the vetting formulas
 PATIENCE = 600  # seconds
+ROLES = ("driver", "worker", "solver")  # they take turns, in random order
 FAULTS = ("lost", "paid twice", "false failures", "damaged files", "orphans", "failed commands")
 Cell = tuple[int, int, int]  # the formula's variables, the parameter and the seed
 
@@ -39,7 +42,7 @@ Cell = tuple[int, int, int]  # the formula's variables, the parameter and the se
 SOLVER = f"""read p cnf n clauses < "$1"
 [ "$n" -ge {FIRST} ] || exit 0
 echo "start $n $3 $2" >> log
-sleep 0.2 || exit
+sleep 0.7 || exit
 echo "end $n $3 $2" >> log
 exit 20
 """
@@ -66,7 +69,7 @@ class Trial:
         self.folder, self.rng, self.tally = folder, rng, Counter[str]()
         self.environment = {"TMPDIR": str(folder / "scratch")}  # which also marks every process of this trial
         self.words = [command, *self._prepare(command, RUNS_PER_KILL * kills), "--jobs", JOBS, "--work", "work"]
-        self.cluster = Cluster(folder) if on_dask else None
+        self.cluster = Cluster(folder / "cluster") if on_dask else None
         self.workers: list[subprocess.Popen] = []
         self.safe_since: dict[Cell, int] = {}  # each saved answer, with the length of the log by then
         self.unsaved: set[Cell] = set()
@@ -81,6 +84,8 @@ class Trial:
                 self._start()
                 while self.tally["kills"] < kills and self._running:
                     self._kill_one()
+                if self.words[0] == "hydra" and self._running:
+                    self._shorten_budget()
                 self._until(lambda: not self._running)
                 self._judge()
             self._count_orphans(lambda process: True)
@@ -91,7 +96,7 @@ class Trial:
         return self.tally
 
     def _prepare(self, command: str, runs: int) -> list[object]:
-        for name in ("set", "scratch"):
+        for name in ("set", "scratch", "cluster"):
             (self.folder / name).mkdir(parents=True)
         self.variables = {}
         for n in range(FIRST, FIRST + (runs // 2 if command == "train" else 8)):
@@ -130,7 +135,7 @@ class Trial:
             )
 
     def _kill_one(self) -> None:
-        role = self.rng.choice(["driver", "worker", "solver"])
+        role = min(self.rng.sample(ROLES, len(ROLES)), key=lambda role: self.tally[f"{role} kills"])
         number = self.rng.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGTERM])
         if role == "driver" and self.rng.random() < 0.25:
             time.sleep(self.rng.uniform(0, 3))  # perhaps in its start-up
@@ -138,8 +143,12 @@ class Trial:
             # A run that is hit three times in a row counts as a crash, so some runs end between two kills.
             goal = len(self._log("end")) + self.rng.randint(JOBS + 1, JOBS + 4)
             self._until(lambda: len(self._log("end")) >= goal or not self._running)
-            time.sleep(self.rng.uniform(0, 0.3))
-        if not (self._running and (victims := self._victims(role))):
+            time.sleep(self.rng.uniform(0, 0.7))
+        victims: list[psutil.Process] = []
+        self._until(
+            lambda: victims.extend(self._victims(role) if self._running else ()) or victims or not self._running
+        )
+        if not victims:
             return
         with contextlib.suppress(psutil.NoSuchProcess):
             (victim := self.rng.choice(victims)).send_signal(number)
@@ -164,9 +173,18 @@ class Trial:
         self._count_orphans(_is_solver if self.cluster else lambda process: True)
         unsaved = {cell for _, cell in self._log("end")} - self._inspect().keys() - self.unsaved
         self.unsaved |= unsaved
-        # A result can be on its way from each job when the driver dies, but no more.
-        self.tally.update({"on their way": min(len(unsaved), JOBS), "lost": max(0, len(unsaved) - JOBS)})
+        # When the driver dies, it can be writing one result while one from each job is on its way, but no more.
+        self.tally.update({"on their way": min(len(unsaved), JOBS + 1), "lost": max(0, len(unsaved) - JOBS - 1)})
         self._start()
+
+    def _shorten_budget(self) -> None:
+        """The budget had to outlast the kills. Now Hydra gets a little more than it has spent."""
+        assert self.driver
+        self._until(lambda: self._has("portfolio") or not self._running)
+        self.driver.terminate()
+        spent = max(json.loads(path.read_text())["spent"] for path in self.folder.glob("work/hydra/*.json"))
+        self.words[self.words.index("--budget") + 1] = spent + HYDRA_CLOSING
+        self._resume()
 
     def _judge(self) -> None:
         assert self.driver
@@ -238,6 +256,8 @@ class Trial:
         found = []
         for process in psutil.process_iter():
             with contextlib.suppress(psutil.Error):
+                if process.create_time() < BEGAN:
+                    continue
                 ours = process.environ().get("TMPDIR", "").startswith(self.environment["TMPDIR"])
                 if ours and not has_ended(process) and wanted(process):
                     found.append(process)
@@ -253,12 +273,12 @@ class Trial:
             self._until(lambda: not left(), 30)
         self.tally["orphans"] += left()
 
-    def _until(self, condition: Callable[[], bool], seconds: float = PATIENCE) -> None:
+    def _until(self, condition: Callable[[], object], seconds: float = PATIENCE) -> None:
         deadline = time.monotonic() + seconds
         while not condition():
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{self.words[0]} hangs:\n{(self.folder / 'output').read_text()[-2000:]}")
-            time.sleep(0.1)
+            time.sleep(0.2)
 
 
 def _is_solver(process: psutil.Process) -> bool:

@@ -24,10 +24,11 @@ LIMITS = Limits(10.0, 2000)
 
 def fill(folder: Path, formulas: int) -> None:
     (folder / "set").mkdir(parents=True)
-    digests = []
+    numbers = {}
     for n in range(1, formulas + 1):
         (folder / f"set/{n}.cnf").write_text(f"p cnf {n} 1\n{n} 0\n")
-        digests.append(Formula.from_clauses([[n]]).digest)
+        numbers[Formula.from_clauses([[n]]).digest] = n
+    digests = sorted(numbers)  # the store's own order, in which it fills fastest
     rng = np.random.default_rng(0)
     steps = {group_identity(name): StepResult(rng.random(len(g.features)), "ok", 0.1) for name, g in GROUPS.items()}
     with RunStore(folder / "work") as store:
@@ -37,8 +38,8 @@ def fill(folder: Path, formulas: int) -> None:
                 outcome = Outcome.TIMEOUT if seconds == LIMITS.seconds else Outcome.SAT if n % 2 else Outcome.UNSAT
                 store.queue_run(key, digest, 0, Run(outcome, seconds, seconds, 50.0, LIMITS))
             store.save()
-        for n, digest in enumerate(digests, 1):
-            store.queue_features(f"{digest} {n}", 0, steps)
+        for digest in digests:
+            store.queue_features(f"{digest} {numbers[digest]}", 0, steps)
 
 
 if __name__ == "__main__":

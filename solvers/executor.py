@@ -81,12 +81,12 @@ def checked_jobs(jobs: int | None) -> int | None:
 def as_finished(
     submissions: Iterable[tuple[K, Future[T]]], executor: RunExecutor, keep: Callable[[K, T], None] | None = None
 ) -> Iterator[tuple[K, T]]:
-    """Each key with its result. `submissions` is drawn from only as places come free, so it may use earlier results.
+    """Each key with its result. `submissions` is drawn from only as places come free.
 
     `keep` gets each result the moment that it comes, in any thread, even after an error or an interrupt.
     """
     done: queue.SimpleQueue[tuple[K, Future[T]]] = queue.SimpleQueue()
-    running = 0
+    waiting, running = iter(submissions), 0
 
     def arrive(key: K, future: Future[T]) -> None:
         try:
@@ -95,15 +95,16 @@ def as_finished(
         finally:
             done.put((key, future))
 
-    def finished(until: Callable[[], int]) -> Iterator[tuple[K, T]]:
+    def fill() -> None:
         nonlocal running
-        while running > until():
-            key, future = done.get()
-            running -= 1
-            yield key, future.result()
+        while running < executor.jobs and (submission := next(waiting, None)):
+            running += 1
+            submission[1].add_done_callback(functools.partial(arrive, submission[0]))
 
-    for key, future in submissions:
-        running += 1
-        future.add_done_callback(functools.partial(arrive, key))
-        yield from finished(lambda: executor.jobs - 1)
-    yield from finished(lambda: 0)
+    fill()
+    while running:
+        key, future = done.get()
+        running -= 1
+        result = future.result()
+        fill()  # first, so that no worker waits for what the caller does with the result
+        yield key, result

@@ -32,6 +32,10 @@ def identify(path: str, ignore_header: bool = False) -> Instance:
     return Instance(path, formula.digest, formula.declared_variables)
 
 
+def identify_all(paths: list[str], ignore_header: bool = False) -> list[Instance]:
+    return [identify(path, ignore_header) for path in paths]
+
+
 def run_on_file(solver: Solver, instance: Instance, limits: Limits, seed: int = 0) -> Run:
     """For an executor. A worker keeps the last formula, so send the runs on one instance together."""
     return run_solver(solver, instance.formula(), limits, seed)

@@ -11,11 +11,18 @@ import psutil
 from tests.commands import ENVIRONMENT, eventually
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+# Dask's own monitoring is most of what an idle process costs.
+UNMONITORED = {
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "2s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "10s",
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__WORKER__MEMORY__MONITOR_INTERVAL": "5s",
+}
 
 
 class Cluster(contextlib.AbstractContextManager):
-    def __init__(self, folder):
-        self.folder, self.processes = folder, []
+    def __init__(self, folder, settings=UNMONITORED):
+        self.folder, self.settings, self.processes = folder, settings, []
         contact = folder / "scheduler.json"
         contact.unlink(missing_ok=True)
         self.scheduler = self._start("dask_scheduler", "--port", "0", "--scheduler-file", contact)
@@ -41,7 +48,7 @@ class Cluster(contextlib.AbstractContextManager):
         home = home or self.folder
         command = [sys.executable, "-m", f"distributed.cli.{program}", *map(str, words), *LOOPBACK]
         with (home / "log").open("w") as log:
-            environment = os.environ | ENVIRONMENT | dict(environment)
+            environment = os.environ | ENVIRONMENT | self.settings | dict(environment)
             self.processes.append(subprocess.Popen(command, cwd=home, env=environment, stdout=log, stderr=log))
         return self.processes[-1]
 

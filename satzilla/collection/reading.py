@@ -4,7 +4,8 @@ import contextlib
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,10 +13,11 @@ import numpy as np
 
 from satzilla.collection.workshop import Workshop
 from satzilla.solvers.files import write_atomically
-from satzilla.solvers.instances import Instance, identify
+from satzilla.solvers.instances import Instance, identify_all
 
 FILE_NAME = "digests-1.json"  # the number changes when a file would get another digest
 SETTLED_SECONDS = 2.0  # a file that is younger could change again and keep its dates
+BATCH_BYTES, BATCH_FILES = 1 << 18, 200  # a call costs more than reading a small file
 
 Known = dict[str, tuple[str, str, int]]  # by absolute path: the file's stamp, digest and declared variables
 
@@ -33,18 +35,32 @@ def read_instances(paths: Sequence[str], ignore_header: bool, shop: Workshop) ->
         index for index in np.random.default_rng(shop.seed).permutation(len(paths)).tolist() if index not in found
     ]
     here = replace(shop, executor=shop.executor.local)
+
+    def submit(batch: list[int]) -> Future[list[Instance]]:
+        return here.executor.submit(identify_all, [paths[index] for index in batch], ignore_header)
+
     try:
-        for index, instance in here.each(
-            "reading formulas", unread, lambda index: here.executor.submit(identify, paths[index], ignore_header)
-        ):
-            found[index] = instance
-            if stamp := stamps[index]:
-                learnt[names[index]] = stamp, instance.digest, instance.declared_variables
+        for batch, instances in here.each("reading formulas", list(_batches(unread, paths)), submit):
+            for index, instance in zip(batch, instances, strict=True):
+                found[index] = instance
+                if stamp := stamps[index]:
+                    learnt[names[index]] = stamp, instance.digest, instance.declared_variables
     finally:
         if learnt:
             with contextlib.suppress(OSError):
                 write_atomically(file, json.dumps(_load(file) | learnt))
     return [found[index] for index in sorted(found)]
+
+
+def _batches(indices: list[int], paths: Sequence[str]) -> Iterator[list[int]]:
+    batch, size = list[int](), 0
+    for index in indices:
+        batch.append(index)
+        with contextlib.suppress(OSError):  # reading will report it
+            size += os.path.getsize(paths[index])  # noqa: PTH202
+        if size >= BATCH_BYTES or len(batch) == BATCH_FILES or index == indices[-1]:
+            yield batch
+            batch, size = [], 0
 
 
 def _stamp(path: str, ignore_header: bool) -> str | None:

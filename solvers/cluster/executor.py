@@ -136,7 +136,7 @@ class DaskExecutor(RunExecutor):
             copies = {name: f"{member.description.folder}/{name}" for name in originals}
             there = [a._replace(path=copies[_name(a)]) if isinstance(a, Instance) else a for a in arguments]
             call = (call_checked, identities, function) if identities else (function,)
-            request = pack(*call, *there)._replace(module=pack(function).module)
+            request = pack(*call, *there)
             try:
                 if all(self._send(member, name, originals[name]) for name in originals):
                     reply = self._run(member, request, list(copies.values()))

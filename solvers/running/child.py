@@ -20,7 +20,7 @@ from satzilla.solvers.base import Outcome
 from satzilla.solvers.running import guard
 
 POLL_SECONDS = 0.05
-DOZING_POLL_SECONDS = 0.25  # while every child sleeps, and so uses neither time nor more memory
+DOZING_POLL_SECONDS = 0.5  # while every child sleeps, and so uses neither time nor more memory
 LONGEST_GAP = 1.0  # between polls; in a longer one this process was suspended, and the child with it
 CLOCK_TICK = 0.005  # polling faster than this tells nothing new
 IDLE_GRACE = 1.0  # a child may sleep this much longer than its CPU allowance

@@ -17,7 +17,7 @@ T = TypeVar("T")
 ATTEMPTS = 3  # of a call whose launcher dies
 CHECK_SECONDS = 0.25  # between two looks at whether a call is still wanted
 EXIT_SECONDS = 5
-ORDER_BYTES = 128  # of the message that asks the template for a launcher
+ORDER_BYTES = 512  # of the message that asks the template for a launcher
 _START = "import sys; sys.path[:] = sys.argv[1:]; from satzilla.solvers.running.serving import serve; serve()"
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 
@@ -28,12 +28,12 @@ class LauncherDiedError(ChildProcessError):
 
 class Request(NamedTuple):
     call: bytes  # the function and its arguments, pickled
-    module: str  # the function's, which is imported once for all launchers
+    modules: str  # where they are defined, to be imported once for all launchers
 
 
 def pack(function: Callable[..., Any], *arguments: Any) -> Request:
-    module = getattr(getattr(function, "func", function), "__module__", None)
-    return Request(pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL), module or "")
+    modules = {str(getattr(getattr(part, "func", part), "__module__", "")) for part in (function, *arguments)}
+    return Request(pickle.dumps((function, arguments), pickle.HIGHEST_PROTOCOL), " ".join(sorted(modules)))
 
 
 def unpack(reply: bytes) -> Any:
@@ -66,7 +66,7 @@ class Launchers:
     def call(self, request: Request, wanted: Callable[[], bool] = lambda: True) -> bytes:
         """From `pack` to `unpack`. An interrupt ends the launcher, as does `wanted` turning false."""
         for _ in range(ATTEMPTS):
-            if not (wanted() and (launcher := self._take(request.module))):
+            if not (wanted() and (launcher := self._take(request.modules))):
                 raise LauncherDiedError("the call was cancelled")
             reply = None
             try:
@@ -86,7 +86,7 @@ class Launchers:
             if self._template:
                 self._template.close()
 
-    def _take(self, module: str) -> "_Launcher | None":
+    def _take(self, modules: str) -> "_Launcher | None":
         with self._lock:
             if self._closed:
                 return None
@@ -95,7 +95,7 @@ class Launchers:
             if not self._idle and not (self._template and self._template.alive):
                 self._template = _Template()
             assert self._template
-            self._busy.add(launcher := self._idle.pop() if self._idle else _Launcher(self._template, module))
+            self._busy.add(launcher := self._idle.pop() if self._idle else _Launcher(self._template, modules))
             return launcher
 
     def _give_back(self, launcher: "_Launcher", usable: bool) -> None:
@@ -136,10 +136,10 @@ class _Template:
 
 
 class _Launcher:
-    def __init__(self, template: _Template, module: str) -> None:
+    def __init__(self, template: _Template, modules: str) -> None:
         self._channel, theirs = socket.socketpair()
         self._lifeline, listening = socket.socketpair()
-        order = module.encode().ljust(ORDER_BYTES)[:ORDER_BYTES]
+        order = modules.encode().ljust(ORDER_BYTES)[:ORDER_BYTES]
         with theirs, listening, contextlib.suppress(ConnectionError):  # the first call then fails
             socket.send_fds(template.orders, [order], [theirs.fileno(), listening.fileno()])
 

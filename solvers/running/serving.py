@@ -6,6 +6,7 @@ import importlib
 import os
 import pickle
 import socket
+import tempfile  # noqa: F401
 import traceback
 import warnings
 from typing import Any, NoReturn
@@ -18,12 +19,12 @@ from satzilla.solvers.running.launcher import ORDER_BYTES
 
 
 def serve() -> NoReturn:
-    """Each order names a module and brings a new launcher's sockets: one for calls, one whose closing kills it."""
+    """Each order names modules and brings a new launcher's sockets: one for calls, one whose closing kills it."""
     orders = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     while (order := socket.recv_fds(orders, ORDER_BYTES, 2))[1]:
-        module, (channel, lifeline) = order[0].strip(), order[1]
-        if module.startswith(b"satzilla."):
+        channel, lifeline = order[1]
+        for module in (word for word in order[0].split() if word.startswith(b"satzilla.")):
             with contextlib.suppress(Exception):  # the call will report it
                 importlib.import_module(module.decode())
         gc.freeze()  # or collecting would copy the shared memory into each fork

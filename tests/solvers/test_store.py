@@ -52,3 +52,11 @@ def test_a_damaged_or_newer_store_is_refused_and_kept(tmp_path):
     with pytest.raises(InputError, match="left as it is"):
         RunStore(tmp_path)
     assert (tmp_path / FILE_NAME).read_bytes() == b"rubbish" * 999
+
+
+def test_a_failure_replaces_no_answer_and_a_timeout_replaces_a_crash(tmp_path):
+    crash = Run(Outcome.CRASH, 3.0, 3.0, 40.0, Limits(5.0))
+    with RunStore(tmp_path) as store:
+        for run, kept in [(crash, crash), (timeout(1), timeout(1)), (SOLVED, SOLVED), (crash, SOLVED)]:
+            store.add_run("s", "f", 0, run)
+            assert store.run("s", "f", 0) == kept
