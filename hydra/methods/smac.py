@@ -29,7 +29,8 @@ def smac(study: Study) -> Lane[None]:
 
 
 def _challengers(study: Study) -> Iterator[int]:
-    history, fitted_on, queue = study.history, 0, []
+    history, fitted_on = study.history, 0
+    queue: list[np.ndarray] = []
     while len(history.results) < LEAST_RUNS:
         yield study.random_configuration()
     while True:

@@ -12,7 +12,7 @@ _SIGNS = {"NotEquals": "!=", "Equals": "==", "LessThan": "<", "GreaterThan": ">"
 _SIGNS |= {"LessThanEquals": "<=", "GreaterThanEquals": ">="}
 
 
-def from_config_space(space: cs.ConfigurationSpace) -> Space:
+def from_config_space(space: Any) -> Space:
     conditions = {name: _formula(tests[0]) for name, tests in space.parent_conditions_of.items() if tests}
     formulas = [_formula(clause) for clause in space.forbidden_clauses]
     return Space([_parameter(declared) for declared in space.values()], (), conditions, formulas)
