@@ -109,7 +109,7 @@ def _decode(value: Any, arrays: memoryview) -> Any:
         case {"type": name, **fields}:
             require(name in _RECORDS, f"record type {name!r}")
             record = getattr(importlib.import_module(f"satzilla.{_RECORDS[name]}"), name)
-            return record(**{field: _decode(item, arrays) for field, item in fields.items()})
+            return record(**{str(field): _decode(item, arrays) for field, item in fields.items()})
         case list():
             return tuple(_decode(item, arrays) for item in value)
     return value

@@ -28,8 +28,7 @@ def schedules_for(policy: Policy, scenario: Scenario) -> list[Schedule]:
         wanted[~policy.affordable(hidden, timeout), policy.probe_steps :] = -1
     replay = Replay(scenario)
     replay.run_slots(presolvers)
-    in_time = replay.compute(wanted, limit) if timeout is not None else True
-    failed = ~((wanted >= 0).all(axis=1) & in_time)
+    failed = ~replay.compute(wanted, limit) | (wanted < 0).any(axis=1)
     plans = policy.plans(values, failed, timeout, replay.clock, replay.spent[:, solvers])
     names = tuple(scenario.steps[step].name for step in steps)
     return [

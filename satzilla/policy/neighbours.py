@@ -31,8 +31,8 @@ class Neighbours(Model):
         examples, first = self.costs.shape[1], self.starts[leaves].astype(np.int64)
         sizes = self.starts[leaves + 1] - first
         members = self.members[np.arange(sizes.sum()) + np.repeat(first - np.cumsum(sizes) + sizes, sizes)]
-        near = np.bincount(members, np.repeat(1 / np.maximum(sizes - (without is not None), 1), sizes), examples)
-        near = near**SHARPNESS
+        shared = np.bincount(members, np.repeat(1 / np.maximum(sizes - (without is not None), 1), sizes), examples)
+        near = shared**SHARPNESS
         counted = np.arange(examples) != without
         return counted * (near * ((1 - self.prior) / max(near @ counted, 1e-9)) + self.prior / examples)
 
@@ -89,7 +89,7 @@ def sampled(weights: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
 def cover(costs: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
     """Up to `size` rows of `costs`, each the one that most lowers the weighted minimum of those before it."""
     alone, best = costs @ weights, np.full(costs.shape[1], np.inf)
-    rest, chosen = list(np.argsort(alone, kind="stable")), []
+    rest, chosen = list(np.argsort(alone, kind="stable")), list[int]()
     while rest and len(chosen) < size:
         chosen.append(rest.pop(int((np.minimum(costs[rest], best) @ weights).argmin())))
         best = np.minimum(best, costs[chosen[-1]])

@@ -12,7 +12,6 @@ from satzilla.selectors.static import static_policy
 from satzilla.selectors.training import Training
 from satzilla.selectors.trees import Grower, Growth, joined
 
-MAX_EXAMPLES = 10_000  # more are sampled down, which bounds the file's size and the time of a plan
 COMPONENTS = 8  # of a forest's targets
 NOISE = 5  # in ranks out of 255: a distance this much above the usual ones is no sign of a stranger
 RANK_TREES = 0.75  # the share of the trees that predict the solvers' ranks
@@ -36,7 +35,7 @@ class Auto(Selector):
 
     def _learn(self, training: Training, rng: np.random.Generator) -> Policy:
         training = training.first_solvers(self.max_solvers)
-        training = training.rows(rng.permutation(len(training.costs))[:MAX_EXAMPLES])
+        training = training.rows(rng.permutation(len(training.costs)))  # inner validation tries the first rows
         steps = affordable_steps(training)
         names, values = training.features(steps)
         if not names or len(training.scenario.solvers) == 1:

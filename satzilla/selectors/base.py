@@ -13,6 +13,8 @@ from satzilla.schedule import Schedule, simulate
 from satzilla.selectors.training import Training
 from satzilla.solvers.errors import InputError
 
+MAX_INSTANCES = 10_000  # more are sampled down, which bounds the time to fit and to plan, and the file's size
+
 
 class Selector(BaseEstimator):
     """The constructor only stores settings; `fit` sets `policy_`."""
@@ -24,7 +26,10 @@ class Selector(BaseEstimator):
         """Learn from the scenario's runs and features."""
         if not scenario.runtimes.size:
             raise InputError("training needs at least one instance and one solver")
-        self.policy_ = self._learn(Training.of(scenario), np.random.default_rng(self.seed % 2**64))
+        rng = np.random.default_rng(self.seed % 2**64)
+        if scenario.solvable.sum() > MAX_INSTANCES:
+            scenario = scenario.rows(rng.choice(np.flatnonzero(scenario.solvable), MAX_INSTANCES, replace=False))
+        self.policy_ = self._learn(Training.of(scenario), rng)
         return self
 
     def predict(self, scenario: Scenario) -> list[Schedule]:

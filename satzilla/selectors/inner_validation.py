@@ -10,16 +10,17 @@ from satzilla.schedule import Replay, Schedule, simulate
 from satzilla.selectors.training import Training
 
 BATCH, MOST = 40, 800  # instances tried at a time, and in all
-CLEAR = 2.0  # standard errors of gain after which no more are tried
+# In standard errors: the gain over the single best solver that a policy must show, and one that settles the matter.
+MARGIN, CLEAR = 1.0, 2.0
 
 
 def validated(
     training: Training, static: Policy, learnt: Policy | None = None, unseen: np.ndarray | None = None
 ) -> Policy:
-    """The learnt policy if it gains out of bag; else the static one if that clearly gains; else the single best.
+    """The learnt policy if it gains out of bag; else the static one if that gains; else the single best.
 
-    The simple policies are scored on the instances that they were made for, which flatters the static one: so it
-    needs a margin. `unseen` has each example's leaves in the trees that it did not shape, and -1 in the others.
+    The static policy is scored on the instances that it was made for, so it displaces the learnt one only by a clear
+    lead. `unseen` has each example's leaves in the trees that it did not shape, and -1 in the others.
     """
     scenario = training.scenario.rows(np.arange(min(MOST, len(training.costs))))
     single = training.policy()
@@ -32,9 +33,9 @@ def validated(
             over_single, over_static = (_gain(other[: len(costs)] - costs) for other in (single_costs, static_costs))
             if over_single > CLEAR and over_static > 0:
                 break
-        if over_single > 0 and over_static > -1.5:
+        if over_single > MARGIN and over_static > -CLEAR:
             return learnt
-    return static if _gain(single_costs - static_costs) > 1 else single
+    return static if _gain(single_costs - static_costs) > MARGIN else single
 
 
 def _gain(savings: np.ndarray) -> float:
