@@ -5,6 +5,8 @@ import numpy as np
 from satzilla.schedule import Replay, Slot
 from satzilla.selectors.training import Training
 
+GENERAL_SHARE = 0.9  # of what the best complete solver solves
+
 
 def affordable_steps(training: Training, share: float = 0.003) -> tuple[str, ...]:
     """The cheapest feature step, and each that adds less than a share of what selection could save."""
@@ -35,7 +37,9 @@ def presolvers(training: Training, steps: tuple[str, ...], most: int = 2) -> tup
     replay, slots = Replay(scenario), list[Slot]()
     if scenario.resumes and (usual := min(float(np.median(features)), lengths[-1])) > 0:
         # Our own solvers keep their work, so one starts for as long as features usually take: nothing easy waits.
-        first = np.argmax(np.where(training.complete, (scenario.runtimes <= usual).sum(axis=0), -1))
+        solved = training.solved.sum(axis=0) * training.complete
+        general = training.complete & (solved >= GENERAL_SHARE * solved.max())  # likely to be resumed
+        first = np.argmax(np.where(general, (scenario.runtimes <= usual).sum(axis=0), -1))
         slots.append(Slot(scenario.solvers[first], usual))
         replay.run_slots(slots)
     for _ in range(most - len(slots)):
