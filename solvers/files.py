@@ -28,6 +28,9 @@ def read_text(path: StrPath) -> str:
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds, and is removed if not."""
+    if Path(path).exists() and not Path(path).is_file():  # a device or a pipe is written to, never replaced
+        yield Path(path)
+        return
     target = Path(path).resolve()
     scratch = target.with_name(f".{target.name[:200]}.{os.urandom(4).hex()}.part")
     try:
