@@ -73,7 +73,7 @@ def _in_folder(folder: Path) -> list[Path]:
         files += [Path(parent, name) for name in names if name.lower().endswith(SUFFIXES) and name[0] != "."]
     if not files:
         raise InputError("the folder holds no .cnf or .dimacs file, plain or compressed", folder)
-    return sorted(files)
+    return sorted(files, key=lambda file: file.parts)
 
 
 def _unreadable(error: OSError) -> None:

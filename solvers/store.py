@@ -51,7 +51,8 @@ _COLUMN = "FROM runs WHERE solver = (SELECT id FROM solvers WHERE key = ?) AND s
 _RUNS = "SELECT formula, outcome, seconds, wall_seconds, peak_mb, limit_seconds, limit_mb, detail " + _COLUMN
 _PLAIN = "(outcome IN ('SAT', 'UNSAT', 'UNKNOWN', 'TIMEOUT') AND peak_mb <= ? AND typeof(seconds) = 'real')"
 _OUTCOMES = dict(Outcome.__members__)
-_DAMAGED = "it was left as it is; `sqlite3 OLD .recover | sqlite3 NEW` saves what can be read, or move it away"
+_SALVAGE = "sqlite3 OLD .dump | sed s/^ROLLBACK/COMMIT/ | sqlite3 runs.sqlite"  # `.recover` can fail on these tables
+_DAMAGED = f"it was left as it is; rename it to OLD to start anew, and `{_SALVAGE}` then saves what can be read"
 _ADVICE = {
     "SQLITE_FULL": "the finished runs are kept; make room and repeat the command",
     "SQLITE_IOERR": "the finished runs are kept; is the disk full, or a quota used up?",
@@ -143,6 +144,10 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
                 self.path.with_name(RESERVE_NAME).unlink()
                 self._write_queued()
             raise
+
+    def revision(self) -> tuple[int, int]:
+        """Changes whenever this command or another writes to the store."""
+        return self._connection.total_changes, self._select("PRAGMA data_version", ())[0][0]
 
     def run(self, solver: str, formula: str, seed: int) -> Run | None:
         return self._runs(_RUNS + "AND formula = ?", (solver, seed, self._machine, formula)).get(formula)

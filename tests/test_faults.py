@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from benchmarks.fault_drill import FAULTS, drill
-from satzilla import InputError, Outcome, SatzillaWarning, Source, load_scenario
+from satzilla import InputError, Outcome, SatzillaWarning, Source, configure, load_scenario
 from satzilla.collection import reading
 from satzilla.solvers.catalog import built_in, load_catalog
 from satzilla.solvers.executor import LocalExecutor
@@ -90,6 +90,16 @@ def test_a_memout_under_less_memory_does_not_stall_the_rounds(tmp_path, source):
     assert (scenario.stopped_at.item(), scenario.gave_up.item()) == (0.2, False)
 
 
+def test_a_search_that_resumes_on_another_machine_type_says_so(tmp_path, monkeypatch):
+    (tmp_path / "space.pcs").write_text("x [0, 1] [0.5]\n")
+    asked = {"space": tmp_path / "space.pcs", "objective": "runtime", "cutoff": 5, "method": "random", "work": tmp_path}
+    monkeypatch.setattr("satzilla.hydra.results.files.plot_trajectory", lambda *_: None)
+    configure(len, runs=2, isolated=False, **asked)
+    monkeypatch.setenv("SATZILLA_MACHINE_TYPE", "abacus")
+    with pytest.warns(SatzillaWarning, match="mixes their times with those on abacus"):
+        configure(len, runs=3, isolated=False, **asked)
+
+
 def test_a_suspended_run_is_no_timeout(tmp_path):
     solver = load_catalog(solver_file(tmp_path, mine="echo $$ > pid; until [ -e go ]; do sleep 0.05; done; exit 20"))
     with LocalExecutor(1) as executor:
@@ -147,7 +157,7 @@ def test_a_folder_that_cannot_take_runs_is_refused_before_any(tmp_path, source, 
         assert "cannot keep runs here (File too large)" in process.communicate(timeout=300)[1]
     source.work.chmod(0o555)
     if os.access(source.work, os.W_OK):  # root may write anywhere
-        monkeypatch.setattr(os, "access", lambda *_: False)
+        monkeypatch.setattr(os, "access", lambda _, mode: mode != os.W_OK)
     with pytest.raises(InputError, match="work: it is read-only"):
         load_scenario(scripted(source, "touch ran"))
     assert not (tmp_path / "ran").exists()

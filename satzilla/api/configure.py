@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from satzilla.collection.machines import note_machine
 from satzilla.collection.workshop import Workshop
 from satzilla.hydra.history import DEFAULT
 from satzilla.hydra.methods import find_method
@@ -96,6 +97,8 @@ def configure(
         else:
             train, test = opaque_problems(scenario, limits.memory_mb)
         folder = _output_folder(scenario, work, train, f"{method.lower()}-{seed}")
+        if work is not None and scenario.runtime:
+            note_machine(work, digest(train.identity(), method.lower(), seed), executor.machine, fresh)
         tuner = Tuner(executor, work, progress, fresh)
         searches = tuner.restart(train, scenario.budget, restarts, seed, method=method, start=start, options=options)
         tuned = searches[0]

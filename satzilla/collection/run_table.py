@@ -41,6 +41,8 @@ class RunTable:
         self._places: dict[str, int] = {}  # a number for each digest, which copies of a file share
         self._place_of_row = np.array([self._places.setdefault(i.digest, len(self._places)) for i in instances], int)
         self._columns: dict[str, _Column] = {}  # by the solver's key
+        self._satisfiable: set[str] = set()
+        self._checked_at: object = None  # the store's revision at the last cross-check
         self._crashed: set[tuple[str, str]] = set()  # the key and digest of each crash that this table has seen happen
         if others := shop.store.other_machines(instance.digest for instance in instances):
             warn(
@@ -54,6 +56,7 @@ class RunTable:
             warn(f"{solver.name} is barred: it answered UNSAT on one of the satisfiable test formulas")
             return False
         self.solvers.append(solver)
+        self._checked_at = None
         self._load(solver)
         return True
 
@@ -64,10 +67,11 @@ class RunTable:
 
     def scenario(self) -> Scenario:
         """Without features. A run that was never made counts as stopped at once."""
-        satisfiable = self._cross_check()
+        if (revision := self.shop.store.revision()) != self._checked_at:
+            self._satisfiable, self._checked_at = self._cross_check(), revision
         shape = len(self.instances), len(self.solvers)
         runtimes, stopped_at, gave_up = np.full(shape, np.inf), np.zeros(shape), np.zeros(shape, bool)
-        listed = ["SAT" if i.digest in satisfiable else self._answers.get(i.digest, "") for i in self.instances]
+        listed = ["SAT" if i.digest in self._satisfiable else self._answers.get(i.digest, "") for i in self.instances]
         answers = np.array(listed, "U5")
         for column, solver in enumerate(self.solvers):
             outcomes, seconds = self._columns[solver.key()]

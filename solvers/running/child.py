@@ -45,7 +45,8 @@ class Child:
 
             from satzilla.solvers.running.family import Family
 
-            self._scratch, self._family = tempfile.mkdtemp(prefix="satzilla-"), Family()
+            # The child makes the folder once the guard knows of it, so that no kill can leave it behind.
+            self._scratch, self._family = f"{tempfile.gettempdir()}/satzilla-{os.urandom(8).hex()}", Family()
         (self.result_pipe, result_end), (self.output_pipe, output_end) = os.pipe(), os.pipe()
         self.received = {self.result_pipe: bytearray(), self.output_pipe: bytearray()}
         self.open_pipes = set(self.received)
@@ -175,6 +176,7 @@ def _work(work: Callable[[], Any], result_end: int, output_end: int, scratch: st
         os.dup2(output_end, 1)
         os.dup2(output_end, 2)
         if scratch:
+            os.mkdir(scratch, 0o700)  # noqa: PTH102
             os.environ["TMPDIR"] = scratch
             if sys.platform == "linux":  # adopt orphans, which would otherwise escape the clock and the kill
                 ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
