@@ -54,7 +54,10 @@ def _out_of_bag_costs(training: Training, policy: Policy, unseen: np.ndarray, ro
     distances = np.array([np.partition(distances_to(model.ranks, model.ranks[row]), 1)[1] for row in rows])
     replay = Replay(scenario)
     replay.run_slots(policy.presolving)
-    replay.compute(training.step_columns(policy.steps))
+    limit = policy.feature_seconds(policy.cutoff)
+    in_time = replay.compute(training.step_columns(policy.steps), limit)
     advice = model.advise_like(weights, distances, policy.situation(policy.cutoff, replay.clock, replay.spent))
     plans = policy.follow(*advice, policy.cutoff, replay.clock)
-    return _costs(scenario, [Schedule(policy.presolving, policy.steps, plan.slots, plan.reserves) for plan in plans])
+    backup = policy.plan(None, policy.cutoff)
+    plans = [plan if known else backup for plan, known in zip(plans, in_time, strict=True)]
+    return _costs(scenario, [Schedule(policy.presolving, policy.steps, p.slots, p.reserves, limit) for p in plans])

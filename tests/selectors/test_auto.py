@@ -77,6 +77,12 @@ def test_it_falls_back_to_a_static_schedule_when_features_cost_too_much():
     assert policy.model is None and {slot.solver for slot in policy.backup} == {"a", "b", "c"}
 
 
+def test_features_that_would_always_be_abandoned_are_not_used():
+    scenario = specialists(resumes=True, step_costs=np.full((90, 1), 2.1))
+    policy = fit(replace(scenario, runtimes=scenario.runtimes / 2))
+    assert not policy.steps and len({slot.solver for slot in policy.backup}) > 1
+
+
 def test_dear_steps_are_left_out_and_requirements_come_first():
     steps = (FeatureStep("dear", ("f2",)), FeatureStep("kind", ("f0",), ("base",)), FeatureStep("base", ("f1",)))
     policy = fit(specialists(steps=steps, step_costs=np.tile([4, 0.01, 0.01], (90, 1))))
