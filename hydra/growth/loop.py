@@ -23,7 +23,7 @@ def grow(pool: Pool, searches: Sequence[Search], ledger: Ledger) -> Iterator[Rou
         with ledger.charging(search.space.name):
             # Configure on the least of a configuration's cost and the portfolio's.
             runs = search.configure(pool.portfolio_costs(), seconds, ledger.next_seed())
-            before, tried = pool.members, []
+            before, tried = pool.members, list[str]()
             while len(tried) < CANDIDATES and ledger.seconds_left > 0:
                 if not (candidate := search.most_promising(pool.costs_with(tried))):
                     break

@@ -53,6 +53,7 @@ class Pool:
     def measured(self) -> np.ndarray:
         """The instances on which a starting member has run to its end. On the others a gain would mean nothing."""
         starting = [name in self.starting for name in self.runs.solvers]
+        assert self.runs.gave_up is not None
         quitters = np.isin(self.runs.solvers, list(self.runs.incomplete)) & self.runs.gave_up
         capped, told = self.runs.capped[:, starting], ~(self.runs.capped | quitters)[:, starting]
         return told.any(axis=1) | ~capped.any(axis=1)
