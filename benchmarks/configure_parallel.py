@@ -17,7 +17,7 @@ from tests.hydra.landscapes import SOLVER, VALLEY, Landscape
 from tests.hydra.simulation import Simulated, SimulatedWorkers, problem_of
 
 WORKERS = (4, 16, 64)
-SEEDS = 5
+SEEDS, SMAC_SEEDS = 5, 3
 POOL = 64  # single searches
 SHARES = np.geomspace(1 / 256, 1, 161)  # of one worker's time, at which the costs are compared
 SOLVER_SECONDS, VALLEY_SECONDS = 4000, 600
@@ -35,8 +35,8 @@ def curve(
     return np.array([costs[n] for n in held])
 
 
-def mean_curve(*search, **options) -> np.ndarray:
-    return np.mean([curve(*search, seed, **options) for seed in range(SEEDS)], axis=0)
+def mean_curve(*search, seeds: int = SEEDS, **options) -> np.ndarray:
+    return np.mean([curve(*search, seed, **options) for seed in range(seeds)], axis=0)
 
 
 def report(name: str, goal: float, curves: list[np.ndarray]) -> None:
@@ -60,7 +60,8 @@ def independent() -> None:
 
 def distributed() -> None:
     search = (problem_of(SOLVER), SOLVER, SOLVER_SECONDS, "smac")
-    report("distributed smac", mean_curve(*search, 1)[-1], [mean_curve(*search, k) for k in WORKERS])
+    alone, *together = (mean_curve(*search, k, seeds=SMAC_SEEDS) for k in (1, *WORKERS))
+    report("distributed smac", alone[-1], together)
 
 
 def updates(method: str) -> None:
