@@ -90,7 +90,7 @@ class Driver:
         runs, cpu_seconds, wall_seconds = self.study.spent
         cpu_seconds += result.spent + self._clocks[0] - cpu_before
         self.study.spent = Spent(runs + 1, cpu_seconds, wall_seconds + self._clocks[1] - wall_before)
-        job = self.history.job(*cell, 0)
+        job = self.history.job(cell[0], cell[1], limit=0)
         self.journal.add(Entry(self.study.spent, job.settings, Observation(*job[:3], result)))
         self._tell(cell, result)
 

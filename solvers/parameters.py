@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from satzilla.solvers.errors import InputError
 
@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
     sign: str
     bound: float
 
-    def __contains__(self, value: object) -> bool:
+    def __contains__(self, value: Any) -> bool:
         return COMPARISONS[self.sign](value, self.bound)
 
 

@@ -59,7 +59,7 @@ def read_declarations(path: StrPath) -> Declarations:
             if text.startswith("{") and text.endswith("}"):
                 clauses[line] = text[1:-1]
             elif condition := _CONDITION.fullmatch(text):
-                conditions.append((line, *condition.groups()))
+                conditions.append((line, condition[1], condition[2]))
             elif text and text.lower() not in _HEADINGS:
                 declare(table, _parameter(text))
     for line, child, text in conditions:

@@ -87,10 +87,10 @@ def _hardness(logs: np.ndarray, configurations: np.ndarray, instances: np.ndarra
 
 def _components(problem: Problem, instances: np.ndarray) -> np.ndarray:
     """A few columns that describe these instances, the bound among them."""
-    columns = [np.empty((len(instances), 0))]
+    columns: list[np.ndarray] = [np.empty((len(instances), 0))]
     if problem.features is not None:
-        table = np.ma.masked_invalid(np.asarray(problem.features, float)[instances])
-        table = np.arcsinh(table)  # sizes and counts span orders of magnitude
+        # Sizes and counts span orders of magnitude.
+        table = np.ma.masked_invalid(np.arcsinh(np.asarray(problem.features, float)[instances]))
         standard = ((table - table.mean(axis=0)) / table.std(axis=0)).filled(0)
         if standard.shape[1] > COMPONENTS:
             standard = np.linalg.svd(standard, full_matrices=False)[0][:, :COMPONENTS]

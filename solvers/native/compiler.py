@@ -11,7 +11,7 @@ from numba import types
 from numba.core.typing.ctypes_utils import make_function_type
 from numba.extending import intrinsic
 
-_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 
 
 def jit(function: Callable[..., Any], inline: bool) -> Any:
