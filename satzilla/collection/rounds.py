@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import rankdata
 
 from satzilla.scenario import Scenario
 
@@ -90,6 +89,8 @@ def _futile(table: Scenario, complete: np.ndarray) -> np.ndarray:
 
 def _nearest(features: np.ndarray, rows: np.ndarray, examples: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Blocks of rows, with the positions in `examples` of each row's neighbours by feature ranks, nearest first."""
+    from scipy.stats import rankdata  # takes a second to import, which a full table does not need
+
     ranks = rankdata(np.nan_to_num(features, nan=-np.inf), axis=0).astype(np.float32) / len(features)
     sample = np.random.default_rng(0).permutation(len(examples))[:MOST_EXAMPLES]
     known = ranks[examples[sample]]
