@@ -49,8 +49,15 @@ class Journal:
 
     def _write(self, record: dict[str, object]) -> None:
         assert self._file
-        self._file.write(json.dumps(record).encode() + b"\n")
-        self._file.flush()
+        try:
+            self._file.write(json.dumps(record).encode() + b"\n")
+            self._file.flush()
+        except OSError as error:
+            with contextlib.suppress(OSError):  # closing tries the write again
+                self._file.close()
+            raise InputError(
+                f"cannot write the journal: {error.strerror} (its runs are kept)", self._file.name
+            ) from None
 
     def _read(self, file: BinaryIO) -> None:
         file.seek(0)
