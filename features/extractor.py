@@ -3,7 +3,6 @@
 import functools
 import importlib
 import time
-import warnings
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 
 from satzilla.features.groups import GROUPS, resolve_groups
 from satzilla.solvers.base import Answer, Outcome
-from satzilla.solvers.errors import SatzillaWarning
+from satzilla.solvers.errors import warn
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import fingerprint
 
@@ -46,7 +45,7 @@ class Extractor:
                 values, status, answer = self._measure(group)
             except Exception as error:
                 values, status, answer = missing, "memout" if isinstance(error, MemoryError) else "crash", None
-                warnings.warn(f"feature group {group} failed: {error!r}", SatzillaWarning, stacklevel=2)
+                warn(f"feature group {group} failed: {error!r}")
             self._results[group] = GroupResult(values, status, time.thread_time() - start, answer)
         return self._results[group]
 

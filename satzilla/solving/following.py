@@ -2,12 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import numpy as np
 
 from satzilla.policy import Plan, Policy
+from satzilla.schedule import Slot
 from satzilla.solvers.base import Answer, Outcome
 from satzilla.solvers.running.child import Child, run_to_end
 from satzilla.solvers.running.runner import checked
@@ -25,9 +26,12 @@ def follow(policy: Policy, contest: Contest, started: float, jobs: int, proving:
     def usable(name: str) -> bool:
         return not proving or contest.solver(name).engine.proves
 
-    for name, seconds in policy.presolvers(timeout):
-        if not contest.over and usable(name):
-            contest.run(name, seconds)
+    def run_each(slots: Iterable[Slot]) -> None:
+        for name, seconds in slots:
+            if not contest.over and usable(name):
+                contest.run(name, seconds)
+
+    run_each(policy.presolvers(timeout))
     values = None if contest.over else _features(policy, contest, timeout, proving)
     if contest.over:
         return None
@@ -35,12 +39,8 @@ def follow(policy: Policy, contest: Contest, started: float, jobs: int, proving:
     if jobs > 1:
         _race(policy, plan, contest, values, jobs, usable)
     contest.keep_only(slot.solver for slot in plan.slots)
-    for name, seconds in plan.slots:
-        if not contest.over and usable(name):
-            contest.run(name, seconds)
-    for name in (*plan.reserves, *LAST_RESORT):
-        if not contest.over and usable(name):
-            contest.run(name)
+    run_each(plan.slots)
+    run_each(Slot(name, math.inf) for name in (*plan.reserves, *LAST_RESORT))
     return plan
 
 
