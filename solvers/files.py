@@ -1,14 +1,16 @@
-"""Reading text files, and writing files atomically."""
+"""Reading text files, checking where output may go, and writing files atomically."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from satzilla.solvers.errors import InputError
 
 StrPath = str | os.PathLike[str]
 MAX_TEXT_BYTES = 256 << 20
+_INSTANCE_NAME = r"(?i)\.(cnf|dimacs|uai|bif)(\.(gz|bz2|xz))?$"
 
 
 def read_text(path: StrPath) -> str:
@@ -25,13 +27,43 @@ def read_text(path: StrPath) -> str:
         raise InputError(error.strerror or str(error), path) from None
 
 
+def check_output(
+    path: StrPath, what: str, begins: bytes = b"", inputs: Mapping[str, object] | None = None, streams: bool = False
+) -> None:
+    """Refuse, before the work, a path at which `what` cannot be written or would destroy something.
+
+    An existing file is overwritten only if it is empty or `begins` like such output, and is neither an instance nor
+    one of `inputs` (paths or descriptors, by what they are). `streams` allows a pipe or a device.
+    """
+    if not os.fspath(path):  # as an unset shell variable gives
+        raise InputError(f"the file name for the {what} is empty")
+    for name, source in (inputs or {}).items():
+        with suppress(OSError):
+            if isinstance(source, int | str | os.PathLike) and os.path.samefile(source, path):  # noqa: PTH121
+                raise InputError(f"the {what} would overwrite the {name}", path)
+    file = Path(path)
+    if file.is_dir() or os.fspath(path).endswith(os.sep):
+        raise InputError(f"this is a folder; name a file for the {what}", path)
+    if file.exists() and not file.is_file():
+        if streams:
+            return
+        raise InputError(f"the {what} must go to an ordinary file", path)
+    folder = Path(os.path.realpath(path)).parent
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise InputError(f"cannot write the {what}: its folder is missing or read-only", path)
+    if file.exists() and file.stat().st_size:
+        with file.open("rb") as old:
+            if old.read(len(begins)) != begins or (not begins and re.search(_INSTANCE_NAME, file.name)):
+                raise InputError(f"this file exists and is not a {what}, so it is not overwritten", path)
+
+
 @contextmanager
 def replacing(path: StrPath) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds, and is removed if not."""
     if Path(path).exists() and not Path(path).is_file():  # a device or a pipe is written to, never replaced
         yield Path(path)
         return
-    target = Path(path).resolve()
+    target = Path(os.path.realpath(path))  # `resolve` raises on a loop of links
     scratch = target.with_name(f".{target.name[:200]}.{os.urandom(4).hex()}.part")
     try:
         yield scratch

@@ -3,38 +3,23 @@
 import contextlib
 import os
 from pathlib import Path
-from typing import NoReturn
 
 from satzilla.solvers.errors import InputError
-from satzilla.solvers.files import StrPath, replacing
+from satzilla.solvers.files import StrPath, check_output, replacing
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.running import guard
 
 
-class Proofs(contextlib.AbstractContextManager["Proofs"]):
-    """Only for a process without threads, since it forks."""
+class Proofs(contextlib.ExitStack):
+    """Drafts can fill a disk, so the guard removes them if this process is killed. Only for one without threads."""
 
     def __init__(self, path: StrPath) -> None:
-        self.path = Path(path).resolve()
-        if self.path.exists() and not self.path.is_file():
-            raise InputError("the proof must go to an ordinary file", path)
+        super().__init__()
+        check_output(path, "proof")
+        self.path = Path(os.path.realpath(path))
         self._folder = self.path.with_name(f".proof.{os.urandom(4).hex()}.part")
         self._drafts: dict[str, Path] = {}
-        try:
-            self._folder.mkdir()
-        except OSError:
-            raise InputError("cannot write the proof: its folder is missing or read-only", path) from None
-        listening, self._lifeline = os.pipe()
-        self._sweeper = os.fork()
-        if not self._sweeper:
-            _sweep(self._folder, listening)
-        os.close(listening)
-
-    def __exit__(self, *_: object) -> None:
-        with contextlib.suppress(BrokenPipeError):
-            os.write(self._lifeline, b".")
-        os.close(self._lifeline)
-        os.waitpid(self._sweeper, 0)
+        self.enter_context(guard.hold(str(self._folder)))
 
     def draft(self, solver: str) -> str:
         return str(self._drafts.setdefault(solver, self._folder / f"{len(self._drafts)}.drat"))
@@ -52,21 +37,6 @@ class Proofs(contextlib.AbstractContextManager["Proofs"]):
                 except ValueError:
                     cause = f"{solver} answered UNSAT, but this formula's sparse variables need a text proof"
                     raise InputError(f"{cause}: add the solver's option for that to `proof`", self.path) from None
-
-
-def _sweep(folder: Path, listening: int) -> NoReturn:
-    """Drafts can fill a disk, so a process of its own removes them when the solving one is done or killed."""
-    try:
-        os.setsid()
-        guard.keep_only(listening)
-        os.read(listening, 1)
-    finally:
-        try:
-            import shutil
-
-            shutil.rmtree(folder, ignore_errors=True)
-        finally:
-            os._exit(0)
 
 
 def _restore_numbers(draft: Path, target: Path, names: list[int]) -> None:

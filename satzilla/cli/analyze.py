@@ -9,6 +9,7 @@ import click
 
 from satzilla.analysis.defaults import FAST_SELECTOR, SIMILARITY, TITLES
 from satzilla.cli import options
+from satzilla.solvers.files import check_output
 
 if TYPE_CHECKING:
     from satzilla.analysis.results import Analysis
@@ -39,7 +40,7 @@ _DETAILS = ("solvers_by_answer", "solvers_by_family", "unique")  # printed only 
 @click.option(
     "--table", type=click.Choice(list(TITLES)), metavar="NAME", help=f"Print all of one: {', '.join(TITLES)}."
 )
-@click.option("--html", type=click.Path(dir_okay=False), metavar="F", help="Write an interactive page.")
+@click.option("--html", metavar="F", help="Write an interactive page.")
 @click.option("--figures", type=click.Path(file_okay=False), metavar="DIR", help="Write figures as SVG and PDF.")
 def command(
     as_json: bool, as_csv: bool, as_latex: bool, table: str | None, html: str | None, figures: str | None, **asked: Any
@@ -50,6 +51,8 @@ def command(
 
     if as_json + as_csv + as_latex > 1 or (as_json and table):
         raise click.UsageError("choose one of --json, --csv and --latex; --json holds every table")
+    if html is not None:
+        check_output(html, "web page", b"<!doctype html>", streams=True)
     with progress_bar() as progress:
         analysis = analyze(**asked, progress=progress)
     try:

@@ -1,6 +1,5 @@
 """`satzilla features`."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -10,24 +9,23 @@ from satzilla.cli import options
 from satzilla.cli.progress import progress_bar
 from satzilla.features import GROUPS
 from satzilla.solvers.errors import InputError
-from satzilla.solvers.files import write_atomically
-from satzilla.solvers.instances import SUFFIXES
+from satzilla.solvers.files import check_output, write_atomically
 
 
 @click.command("features")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--groups", default="all", metavar="A,B", help=f"cheap, base, all (the default) or: {', '.join(GROUPS)}.")
-@click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write the CSV to this file.")
+@click.option("-o", "--output", metavar="CSV", help="Write the CSV to this file.")
 @click.option("--aslib", metavar="DIR", help="Also write the values, costs and statuses as ASlib files.")
 @options.jobs
 @options.scheduler
 @options.cluster
 @options.seed
 @options.ignore_header
-def command(paths: tuple[str, ...], groups: str, output: Path | None, aslib: str | None, **asked: Any) -> None:
+def command(paths: tuple[str, ...], groups: str, output: str | None, aslib: str | None, **asked: Any) -> None:
     """Print the features of CNF files, folders of them or list files, as CSV."""
-    if output:
-        _check_output(output, paths)
+    if output is not None:
+        check_output(output, "feature table", b"instance,", {f"input {path}": path for path in paths})
     with progress_bar() as progress:
         features = compute_features(paths, groups, progress=progress, **asked)
     if output:
@@ -38,13 +36,3 @@ def command(paths: tuple[str, ...], groups: str, output: Path | None, aslib: str
         features.write_aslib(aslib)
     if failed := len(features.errors):
         raise InputError(f"{failed} of {failed + len(features.instances)} files could not be read, and have no row")
-
-
-def _check_output(output: Path, paths: tuple[str, ...]) -> None:
-    """Before the work, so that neither it nor an input is lost."""
-    if not output.parent.is_dir():
-        raise InputError("no such folder", output.parent)
-    if output.exists() and not output.is_file():
-        raise InputError("not a regular file; without -o the table goes to standard output", output)
-    if output.name.lower().endswith(SUFFIXES) or output.resolve() in {Path(path).resolve() for path in paths}:
-        raise InputError("-o names a formula or a list of them, which the table would overwrite", output)

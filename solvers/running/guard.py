@@ -5,6 +5,7 @@ import itertools
 import os
 import select
 import signal
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NoReturn
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ _lifeline: int | None = None
 _owner: int | None = None
 _pid = 0  # the guard's
 _children: dict[int, str] = {}  # each one's scratch folder, for a guard that takes a killed one's place
+_SELF = 0  # stands among them for this process, with the folder of `hold`
 
 
 def start(owner: int | None = None) -> None:
@@ -40,8 +42,7 @@ def enlist(scratch: str | None) -> None:
     """Called by a new child, which keeps the lifeline open until the guard knows of it."""
     global _lifeline, _owner
     assert _lifeline is not None
-    with contextlib.suppress(BrokenPipeError):
-        os.write(_lifeline, b"%d %s\0" % (os.getpid(), os.fsencode(scratch or "")))
+    _tell(os.getpid(), scratch)
     os.close(_lifeline)
     _lifeline = _owner = None
     _children.clear()
@@ -49,10 +50,30 @@ def enlist(scratch: str | None) -> None:
 
 def release(pid: int) -> None:
     """Called before a child is reaped, after which its number may go to a stranger."""
-    assert _lifeline is not None
     _children.pop(pid, None)
+    _tell(-pid, None)
+
+
+@contextlib.contextmanager
+def hold(folder: str) -> Iterator[None]:
+    """A scratch folder that is removed after the block, or by the guard if this process is killed in it."""
+    import shutil
+
+    start()
+    remember(_SELF, folder)
+    _tell(_SELF, folder)
+    try:
+        os.mkdir(folder)  # noqa: PTH102
+        yield
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+        release(_SELF)
+
+
+def _tell(pid: int, scratch: str | None) -> None:
+    assert _lifeline is not None
     with contextlib.suppress(BrokenPipeError):
-        os.write(_lifeline, b"%d \0" % -pid)
+        os.write(_lifeline, b"%d %s\0" % (pid, os.fsencode(scratch or "")))
 
 
 def signal_tree(pid: int, number: int, family: "Family | None") -> None:
@@ -77,7 +98,7 @@ def end_tree(pid: int, scratch: str | None, family: "Family | None" = None) -> N
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def keep_only(*descriptors: int) -> None:
+def _keep_only(*descriptors: int) -> None:
     """Close every other file, so that this process holds nobody's pipe open."""
     bounds = [-1, *sorted(descriptors), os.sysconf("SC_OPEN_MAX")]
     for below, above in itertools.pairwise(bounds):
@@ -91,7 +112,7 @@ def _guard(listening: int, owner: int | None, guarded: int, children: dict[int, 
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, signal.SIG_IGN)
         watched = [listening] if owner is None else [listening, owner]
-        keep_only(*watched)
+        _keep_only(*watched)
         pending = b""
         while True:
             if listening not in select.select(watched, [], [])[0]:
@@ -101,13 +122,18 @@ def _guard(listening: int, owner: int | None, guarded: int, children: dict[int, 
             elif received := os.read(listening, 1 << 16):
                 *messages, pending = (pending + received).split(b"\0")
                 for pid, _, scratch in (message.partition(b" ") for message in messages):
-                    if int(pid) > 0:
+                    if int(pid) > 0 or scratch:
                         children[int(pid)] = os.fsdecode(scratch)
                     else:
                         children.pop(-int(pid), None)
             else:
                 break
+        held = children.pop(_SELF, None)
         for child, folder in children.items():
             end_tree(child, folder)
+        if held:  # last, when nothing writes to it any more
+            import shutil
+
+            shutil.rmtree(held, ignore_errors=True)
     finally:
         os._exit(0)

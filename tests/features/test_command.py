@@ -68,7 +68,7 @@ def test_the_output_is_checked_before_the_work(folder, capsys):
     assert main(["features", "-o", str(folder / "a.cnf"), str(folder / "decided.cnf")]) == 1
     assert (folder / "a.cnf").read_text() == dimacs(FORMULAS["a.cnf"])
     assert main(["features", str(folder), "-o", str(folder / "nowhere" / "out.csv")]) == 1
-    assert "nowhere: no such folder" in capsys.readouterr().err
+    assert "its folder is missing" in capsys.readouterr().err
     os.mkfifo(folder / "pipe")
     assert main(["features", str(folder / "a.cnf"), "-o", str(folder / "pipe")]) == 1
     assert (folder / "pipe").is_fifo()
