@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from satzilla.solvers.native.fingerprint import fingerprint
+from satzilla.solvers.native.bytecode import describe, digest
 
 # Loading LLVM takes as long as the interpreter needs for about this many loop steps.
 INTERPRETED_STEPS = 150_000
@@ -37,7 +37,7 @@ class Kernel:
         if signature not in self._loaded:
             from satzilla.solvers.native.loader import load
 
-            identity = f"{fingerprint(self.function)}{signature!r}"
+            identity = f"{digest(describe(self.function, set()))}{signature!r}"
             self._loaded[signature] = load(self, signature, identity, _may_compile.get())
         return self._loaded[signature](b"".join(words))
 
