@@ -63,6 +63,12 @@ def definition(solver: Solver) -> Definition:
     return {"engine": solver.engine.name, "settings": dict(solver.settings), **external}
 
 
+def is_definition(value: object) -> bool:
+    """Whether what a file holds has the shape of a `Definition`."""
+    kinds = {"engine": str, "settings": dict}
+    return isinstance(value, dict) and all(isinstance(value.get(key, kind()), kind) for key, kind in kinds.items())
+
+
 def load_catalog(solver_file: StrPath | None = None) -> "Catalog":
     if solver_file is None:
         return Catalog()
