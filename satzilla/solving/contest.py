@@ -51,7 +51,9 @@ class Contest(contextlib.AbstractContextManager["Contest"]):
         return {name: child.seconds for name, child in self._children.items()}
 
     def run(self, name: str, seconds: float = math.inf) -> None:
-        if name not in self.retired and not self.over and self.load(self.solver(name).engine.prepare, name):
+        if name in self.retired or self.over:
+            return
+        if name in self._children or self.load(self.solver(name).engine.prepare, name):
             self._turn([name], seconds)
 
     def run_together(self, names: Sequence[str], seconds: float = math.inf) -> None:

@@ -12,7 +12,7 @@ from satzilla.portfolio import Portfolio
 from satzilla.solvers.base import Outcome, Solver
 from satzilla.solvers.catalog import Catalog, load_catalog
 from satzilla.solvers.errors import InputError, warn
-from satzilla.solvers.files import StrPath
+from satzilla.solvers.files import StrPath, check_output
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.proofs import Proofs
 from satzilla.solvers.running.machine import memory_limit_mb
@@ -31,13 +31,10 @@ class _ReadingTimedOut(BaseException):
 
 def check_proof_path(request: Request, formula_file: StrPath | None) -> None:
     """That the proof would replace none of the inputs."""
-    if request.proof is None:
-        return
-    formula = 0 if formula_file == "-" else formula_file  # standard input's descriptor
-    for what, file in {"formula": formula, "portfolio": request.portfolio, "solver file": request.solver_file}.items():
-        with contextlib.suppress(OSError):
-            if isinstance(file, int | str | os.PathLike) and os.path.samefile(file, request.proof):  # noqa: PTH121
-                raise InputError(f"the proof would overwrite the {what}", request.proof)
+    if request.proof:
+        formula = 0 if formula_file == "-" else formula_file  # standard input's descriptor
+        inputs = {"formula": formula, "portfolio": request.portfolio, "solver file": request.solver_file}
+        check_output(request.proof, "proof", inputs=inputs)
 
 
 def solve_here(read: Callable[[], Formula], request: Request, started: float) -> Solution:
