@@ -16,6 +16,7 @@ from satzilla.solvers.running.runner import checked_answer
 from satzilla.solving.solution import Turn
 
 PAUSED_SHARE = 0.25  # of the memory limit, for all paused solvers together
+CHEAP_RESTART_SECONDS = 1.0
 
 
 class Contest(contextlib.AbstractContextManager["Contest"]):
@@ -51,10 +52,17 @@ class Contest(contextlib.AbstractContextManager["Contest"]):
         return {name: child.seconds for name, child in self._children.items()}
 
     def run(self, name: str, seconds: float = math.inf) -> None:
+        """One slot. A solver that is too large to wait, and too far on to start again, goes on instead."""
         if name in self.retired or self.over:
             return
-        if name in self._children or self.load(self.solver(name).engine.prepare, name):
-            self._turn([name], seconds)
+        if name not in self._children and not self.load(self.solver(name).engine.prepare, name):
+            return
+        self._turn([name], seconds)
+        if self._crowded():
+            self.keep_only(filter(self._dear_to_restart, self._children))
+        if self._crowded() and name in self._children:
+            self.keep_only([name])
+            self._turn([name], math.inf)
 
     def run_together(self, names: Sequence[str], seconds: float = math.inf) -> None:
         """Until one of them ends or has had `seconds`."""
@@ -81,7 +89,7 @@ class Contest(contextlib.AbstractContextManager["Contest"]):
 
     def _turn(self, names: Sequence[str], seconds: float, beside: Child | None = None) -> None:
         """Until one of them ends or has had `seconds` more, or `beside` ends."""
-        paused_mb = sum(child.peak_mb for name, child in self._children.items() if name not in names)
+        paused_mb = self._paused_mb(names)
         children = {name: self._wake(name) for name in names}
         before = self.spent()
         for child in children.values():
@@ -92,10 +100,17 @@ class Contest(contextlib.AbstractContextManager["Contest"]):
             self.turns.append(Turn(name, answer.outcome, child.seconds - before[name], answer.detail))
             if child.outcome:
                 self._conclude(name, answer)
-            elif len(names) == 1 and paused_mb + child.peak_mb > PAUSED_SHARE * self.memory_mb and not self.over:
-                self._children.pop(name).kill()
             else:
                 child.pause()
+
+    def _paused_mb(self, awake: Sequence[str] = ()) -> float:
+        return sum(child.peak_mb for name, child in self._children.items() if name not in awake)
+
+    def _crowded(self) -> bool:
+        return not self.over and self._paused_mb() > PAUSED_SHARE * self.memory_mb
+
+    def _dear_to_restart(self, name: str) -> bool:
+        return self.solver(name).engine.complete and self._children[name].seconds >= CHEAP_RESTART_SECONDS
 
     def _wake(self, name: str) -> Child:
         if name in self._children:

@@ -9,18 +9,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 from satzilla.portfolio import Portfolio
-from satzilla.solvers.base import Outcome, Solver
-from satzilla.solvers.catalog import Catalog, load_catalog
+from satzilla.solvers.base import SAT, Outcome, S, Solver
+from satzilla.solvers.catalog import DOMAINS, Catalog, load_catalog
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath, check_output
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.proofs import Proofs
 from satzilla.solvers.running.machine import memory_limit_mb
 from satzilla.solving.contest import Contest
-from satzilla.solving.following import LAST_RESORT, follow
+from satzilla.solving.following import follow
 from satzilla.solving.solution import Request, Solution
 
 DEFAULT_PORTFOLIO = Path(__file__).parents[1] / "default.portfolio"
+LAST_RESORT = DOMAINS[SAT].last_resort
 LONGEST_ALARM = 1e8  # seconds; `setitimer` refuses much more
 ALARM_INTERVAL = 0.25  # seconds; it rings again because a finaliser or a callback from C swallows the exception
 
@@ -37,12 +38,12 @@ def check_proof_path(request: Request, formula_file: StrPath | None) -> None:
         check_output(request.proof, "proof", inputs=inputs)
 
 
-def solve_here(read: Callable[[], Formula], request: Request, started: float) -> Solution:
-    """The request is checked before the formula is read. `started` is on the monotonic clock."""
+def requested(request: Request, domain: str) -> tuple[Portfolio | None, Solver | None, Callable[[str], Solver]]:
+    """The portfolio or else the single solver, and a function that finds each solver by its name."""
     for name in ("portfolio", "solver", "proof", "solver_file"):
         if getattr(request, name) == "":  # as an unset shell variable gives
             raise InputError(f"--{name.replace('_', '-')} is empty")
-    catalog = load_catalog(request.solver_file)
+    catalog = load_catalog(request.solver_file, domain)
     portfolio, single = (None, _single(request, catalog)) if request.solver else (_portfolio(request, catalog), None)
 
     def solver(name: str) -> Solver:
@@ -50,10 +51,16 @@ def solve_here(read: Callable[[], Formula], request: Request, started: float) ->
             return catalog.restore(name, portfolio.solver_definitions[name])
         return single or catalog[name]
 
+    return portfolio, single, solver
+
+
+def solve_here(read: Callable[[], Formula], request: Request, started: float) -> Solution:
+    """The request is checked before the formula is read. `started` is on the monotonic clock."""
+    portfolio, single, solver = requested(request, SAT)
     deadline = math.inf if request.timeout is None else started + request.timeout
     memory_mb, plan = request.memory or memory_limit_mb(), None
     with Proofs(request.proof) if request.proof else contextlib.nullcontext() as proofs:
-        formula = _read_until(deadline, read)
+        formula = read_until(deadline, read)
         if formula is None:
             warn("the time ran out while the formula was being read")
             return Solution(Outcome.UNKNOWN, None, None, time.monotonic() - started, (), {}, "", ())
@@ -80,7 +87,7 @@ def solve_here(read: Callable[[], Formula], request: Request, started: float) ->
     )
 
 
-def _read_until(deadline: float, read: Callable[[], Formula]) -> Formula | None:
+def read_until(deadline: float, read: Callable[[], S]) -> S | None:
     if deadline == math.inf:
         return read()
 
@@ -126,15 +133,16 @@ def _portfolio(request: Request, catalog: Catalog) -> Portfolio:
             elif name not in catalog:
                 raise InputError(f"the portfolio was trained on recorded runs of {name!r}: declare it in --solver-file")
         if not definitions:
-            _check_features(portfolio)
+            _check_features(portfolio, catalog.domain or SAT)
     except InputError as error:
         raise InputError(str(error), given if isinstance(given, str | os.PathLike) else None) from None
     return portfolio
 
 
-def _check_features(portfolio: Portfolio) -> None:
-    from satzilla.features import GROUPS
+def _check_features(portfolio: Portfolio, domain: str) -> None:
+    from satzilla.features import FEATURE_SETS
 
-    known = {name for step in portfolio.policy.steps if step in GROUPS for name in GROUPS[step].features}
-    if not known.issuperset(portfolio.policy.feature_names) or not GROUPS.keys() >= set(portfolio.policy.steps):
-        raise InputError("the portfolio was trained on other features than those of CNF files: use `satzilla select`")
+    groups, instances = FEATURE_SETS[domain].groups, DOMAINS[domain].instances
+    known = {name for step in portfolio.policy.steps if step in groups for name in groups[step].features}
+    if not known.issuperset(portfolio.policy.feature_names) or not groups.keys() >= set(portfolio.policy.steps):
+        raise InputError(f"the portfolio was trained on other features than those of {instances}: use `satzilla select`")

@@ -10,13 +10,13 @@ import numpy as np
 from satzilla.policy import Plan, Policy
 from satzilla.schedule import Slot
 from satzilla.solvers.base import Answer, Outcome
+from satzilla.solvers.catalog import DOMAINS
 from satzilla.solvers.running.child import Child, run_to_end
 from satzilla.solvers.running.runner import checked
 from satzilla.solving.contest import Contest
 from satzilla.solving.solution import Turn
 
 FEATURES = "features"
-LAST_RESORT = ("kissat", "cadical")  # for when no solver of the portfolio can finish the job
 
 
 def follow(policy: Policy, contest: Contest, started: float, jobs: int, proving: bool) -> Plan | None:
@@ -40,7 +40,7 @@ def follow(policy: Policy, contest: Contest, started: float, jobs: int, proving:
         _race(policy, plan, contest, values, jobs, usable)
     contest.keep_only(slot.solver for slot in plan.slots)
     run_each(plan.slots)
-    run_each(Slot(name, math.inf) for name in (*plan.reserves, *LAST_RESORT))
+    run_each(Slot(name, math.inf) for name in (*plan.reserves, *DOMAINS[contest.formula.domain].last_resort))
     return plan
 
 
@@ -80,7 +80,7 @@ def _features(policy: Policy, contest: Contest, timeout: float | None, proving: 
         return np.empty(0)
     from satzilla.features import prepare
 
-    if not contest.load(partial(prepare, policy.steps), FEATURES):
+    if not contest.load(partial(prepare, policy.steps, contest.formula.domain), FEATURES):
         return None
     child = Child(partial(_extract, policy, contest, timeout), contest.memory_mb)
     run_to_end(child, policy.feature_seconds(timeout), contest.deadline)
@@ -96,7 +96,7 @@ def _features(policy: Policy, contest: Contest, timeout: float | None, proving: 
 
 
 def _extract(policy: Policy, contest: Contest, timeout: float | None) -> tuple[np.ndarray | None, Answer | None]:
-    from satzilla.features import GROUPS, Extractor
+    from satzilla.features import EVERY_GROUP, Extractor
 
     extractor = Extractor(contest.formula, contest.seed)
     known: dict[str, float] = {}
@@ -110,5 +110,5 @@ def _extract(policy: Policy, contest: Contest, timeout: float | None) -> tuple[n
         result = extractor.compute(step)
         if result.answer:
             return None, result.answer
-        known.update(zip(GROUPS[step].features, result.values, strict=True))
+        known.update(zip(EVERY_GROUP[step].features, result.values, strict=True))
     return values(), None

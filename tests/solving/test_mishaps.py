@@ -4,6 +4,7 @@ import math
 import os
 import resource
 import subprocess
+import sys
 
 import pytest
 
@@ -105,3 +106,13 @@ def test_train_checks_its_output_before_any_run(tmp_path, output, message):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(InputError, match=message):
         train(cnf(tmp_path / "a.cnf", [[1]]), tmp_path / output)
+
+
+def test_a_solver_that_is_too_large_to_pause_goes_on_and_is_not_started_again(tmp_path):
+    program = "import sys, time\nheld = b'x' * 150_000_000\nwhile time.process_time() < 1.6: pass\nsys.exit(20)"
+    solvers = solver_file(tmp_path, large=f'echo >> {tmp_path}/starts; exec {sys.executable} -c "{program}"')
+    slots = portfolio(("large", 1.2), ("minisat", 0.1), ("large", math.inf), external=["large"])
+    solution = solve(
+        pigeonhole(14), slots._replace(policy=slots.policy._replace(cutoff=None)), memory=500, solver_file=solvers
+    )
+    assert (solution.solver, (tmp_path / "starts").read_text()) == ("large", "\n")
