@@ -3,19 +3,16 @@
 import functools
 import importlib
 import time
-from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from satzilla.features.groups import GROUPS, resolve_groups
-from satzilla.solvers.base import Answer, Outcome
+from satzilla.features.groups import EVERY_GROUP, FEATURE_SETS, resolve_groups
+from satzilla.solvers.base import SAT, Answer, Outcome, Subject
 from satzilla.solvers.errors import warn
-from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import fingerprint
-
-if TYPE_CHECKING:
-    from satzilla.features.reduction import Measured, Reduced
 
 
 class GroupResult(NamedTuple):
@@ -28,16 +25,16 @@ class GroupResult(NamedTuple):
 class Extractor:
     """Computes each group at most once. The same formula and seed give the same values."""
 
-    def __init__(self, formula: Formula, seed: int = 0) -> None:
+    def __init__(self, formula: Subject, seed: int = 0) -> None:
         self.formula, self.seed = formula, seed
-        self._reduced: Reduced | None = None
+        self._reduced: Any = None
         self._results: dict[str, GroupResult] = {}
 
     def compute(self, group: str) -> GroupResult:
         """One group, after any that it requires. A failure gives NaN, a status and a warning."""
         if group not in self._results:
-            required = [self.compute(name) for name in GROUPS[group].requires]
-            missing = np.full(len(GROUPS[group].features), np.nan)
+            required = [self.compute(name) for name in EVERY_GROUP[group].requires]
+            missing = np.full(len(EVERY_GROUP[group].features), np.nan)
             if stopped := next((result for result in required if result.status != "ok"), None):
                 return stopped._replace(values=missing, seconds=0.0)
             start = time.thread_time()
@@ -50,16 +47,15 @@ class Extractor:
         return self._results[group]
 
     def _measure(self, group: str) -> tuple[np.ndarray, str, Answer | None]:
-        from satzilla.features.reduction import original_model, reduce
-
+        reduction = _module(self.formula.domain, "reduction")
         if self._reduced is None:
-            self._reduced = reduce(self.formula)
-        measured, answer = _measure_of(group)(self._reduced, self.seed)
+            self._reduced = reduction.reduce(self.formula)
+        measured, answer = _module(self.formula.domain, group).measure(self._reduced, self.seed)
         values = np.array(measured, np.float64)
         if answer is None:
             return values, "timeout" if np.isnan(values).any() else "ok", None
         if answer.outcome is Outcome.SAT:
-            model = original_model(self._reduced, answer.model)
+            model = reduction.original_model(self._reduced, answer.model)
             if not self.formula.is_satisfied_by(model):
                 raise RuntimeError("its model does not satisfy the formula")
             answer = answer._replace(model=model)
@@ -69,19 +65,17 @@ class Extractor:
 @functools.cache
 def group_identity(group: str) -> str:
     """Changes whenever the group's code or the preprocessing does, so that stored values are not reused."""
-    from satzilla.features.reduction import reduce
-
-    measure = _measure_of(group)
+    domain = next(name for name, features in FEATURE_SETS.items() if group in features.groups)
+    reduce, measure = _module(domain, "reduction").reduce, _module(domain, group).measure
     return fingerprint(lambda: (reduce, measure))
 
 
-def prepare(groups: str | Iterable[str]) -> None:
+def prepare(groups: str | Iterable[str], domain: str = SAT) -> None:
     """Compile and load the kernels of these groups, so that no later cost includes that."""
-    # The unit clause reaches the propagator. Every probe satisfies the rest at once.
-    extractor = Extractor(Formula.from_clauses([[1], [-1, 2, 3]]))
-    for group in resolve_groups(groups):
+    extractor = Extractor(_module(domain, "reduction").example())
+    for group in resolve_groups(groups, domain):
         extractor.compute(group)
 
 
-def _measure_of(group: str) -> Callable[["Reduced", int], "Measured"]:
-    return importlib.import_module(f"satzilla.features.{group}").measure
+def _module(domain: str, name: str) -> ModuleType:
+    return importlib.import_module(f"{FEATURE_SETS[domain].package}.{name}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from satzilla.solvers.base import MPE, SAT
 from satzilla.solvers.errors import InputError
 
 
@@ -12,6 +13,15 @@ class Group(NamedTuple):
     name: str
     features: tuple[str, ...]
     requires: tuple[str, ...] = ("size",)  # which pays for the preprocessing
+
+
+class FeatureSet(NamedTuple):
+    """A domain's groups. Their package also has a module `reduction`, whose `reduce` makes what they all measure."""
+
+    package: str
+    groups: dict[str, Group]
+    presets: dict[str, tuple[str, ...]]
+    usual: str  # those that are worth their time at a short cutoff
 
 
 def _named(prefix: str, suffixes: str) -> tuple[str, ...]:
@@ -67,14 +77,39 @@ GROUPS = {group.name: group for group in _TABLE}
 _CHEAP = ("size", "clauses", "variables", "horn", "variable_graph")
 PRESETS = {"cheap": _CHEAP, "base": (*_CHEAP, "clause_graph"), "all": tuple(GROUPS)}
 
+_NETWORK_TABLE = (
+    Group(
+        "tables",
+        (
+            *_named("log-", "variables free-variables factors entries"),
+            *_named("domain", _STATS),
+            *_named("arity", _STATS),
+            *_named("degree", _STATS),
+            *_named("", "observed-fraction zero-fraction spread-mean spread-max"),
+        ),
+        requires=(),
+    ),
+    Group("width", _named("", "log-elimination-entries core-fraction"), ("tables",)),
+    Group("bounds", _named("", "bound-gain greedy-gap greedy-zero-fraction split-fraction"), ("tables",)),
+)
+_NETWORK_GROUPS = {group.name: group for group in _NETWORK_TABLE}
+_NETWORK_PRESETS = {"cheap": ("tables", "width"), "base": ("tables", "width"), "all": tuple(_NETWORK_GROUPS)}
 
-def resolve_groups(spec: str | Iterable[str]) -> tuple[str, ...]:
+FEATURE_SETS = {
+    SAT: FeatureSet("satzilla.features", GROUPS, PRESETS, "cheap,structure"),
+    MPE: FeatureSet("satzilla.features.networks", _NETWORK_GROUPS, _NETWORK_PRESETS, "all"),
+}
+EVERY_GROUP = GROUPS | _NETWORK_GROUPS
+
+
+def resolve_groups(spec: str | Iterable[str], domain: str = SAT) -> tuple[str, ...]:
     """The groups that `cheap`, `base`, `all` or `a,b` stand for, with those they require, in order of computation."""
+    _, groups, presets, _ = FEATURE_SETS[domain]
     words = (spec if isinstance(spec, str) else ",".join(spec)).replace(",", " ").split()
-    chosen = {name for word in words for name in PRESETS.get(word.lower(), (word.lower(),))}
-    if unknown := sorted(chosen - GROUPS.keys()):
-        raise InputError(f"unknown feature group {unknown[0]!r}: expected {', '.join([*PRESETS, *GROUPS])}")
-    for group in reversed(_TABLE):
+    chosen = {name for word in words for name in presets.get(word.lower(), (word.lower(),))}
+    if unknown := sorted(chosen - groups.keys()):
+        raise InputError(f"unknown feature group {unknown[0]!r}: expected {', '.join([*presets, *groups])}")
+    for group in reversed(groups.values()):
         if group.name in chosen:
             chosen.update(group.requires)
-    return tuple(name for name in GROUPS if name in chosen)
+    return tuple(name for name in groups if name in chosen)

@@ -41,6 +41,11 @@ def reduce(formula: Formula) -> Reduced:
     return Reduced(formula, clauses, occurrences(clauses, variables), variables, clauses.sizes, positives, simple)
 
 
+def example() -> Formula:
+    """To load kernels on. The unit clause reaches the propagator, and every probe satisfies the rest at once."""
+    return Formula.from_clauses([[1], [-1, 2, 3]])
+
+
 def original_model(formula: Reduced, model: np.ndarray | None) -> np.ndarray:
     """A model of the reduced formula (None if that is empty), extended to the original variables."""
     assert formula.simplified

@@ -4,11 +4,16 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from satzilla.api.mpe import mpe as mpe
     from satzilla.api.solve import solve as solve
 
 _MODULES = {
     "solve": "api.solve",
     "Solution": "solving.solution",
+    "mpe": "api.mpe",
+    "Explanation": "solving.explaining",
+    "ImpossibleEvidenceError": "solving.explaining",
+    "read_network": "solvers.mpe.reading",
     "train": "api.train",
     "evaluate": "api.evaluate",
     "select": "api.select",

@@ -3,7 +3,7 @@
 Building the package runs this. After moving an installation to another processor: `python -m satzilla.precompile`.
 """
 
-from satzilla.features import prepare
+from satzilla.features import FEATURE_SETS, prepare
 from satzilla.hydra.surrogate import forest
 from satzilla.solvers.catalog import ENGINES, built_in_engine
 from satzilla.solvers.dimacs import prepare_scanner
@@ -13,7 +13,8 @@ def compile_all() -> None:
     prepare_scanner()
     for name in ENGINES:
         built_in_engine(name).prepare()
-    prepare("all")
+    for domain in FEATURE_SETS:
+        prepare("all", domain)
     forest.prepare()
 
 

@@ -5,13 +5,37 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, SupportsIndex
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, SupportsIndex, TypeVar
 
 import numpy as np
 
 from satzilla.solvers.errors import InputError
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.parameters import Parameter, Settings, Value, active_settings, parse_settings
+
+SAT, MPE = "SAT", "MPE"  # the domains, which `catalog.DOMAINS` describes
+
+
+class Subject(Protocol):
+    """What solvers work on: a formula, or a network. Either asks whether there is a model, which can be checked."""
+
+    domain: ClassVar[str]
+
+    @property
+    def digest(self) -> str: ...
+
+    @property
+    def known_satisfiable(self) -> bool: ...
+
+    def is_satisfied_by(self, model: np.ndarray) -> bool: ...
+
+
+S = TypeVar("S", bound=Subject)
+
+
+def targeted_digest(digest: str, target: float | None) -> str:
+    """Runs towards different targets are runs on different instances."""
+    return digest if target is None else f"{digest}@{target!r}"
 
 
 class Outcome(enum.StrEnum):
@@ -37,10 +61,10 @@ class Answer(NamedTuple):
     detail: str = ""
 
 
-class Task(NamedTuple):
-    """What a solver is asked. The formula has at least one clause and no empty one."""
+class Task(NamedTuple, Generic[S]):
+    """What a solver is asked. A CNF formula has at least one clause and no empty one."""
 
-    formula: Formula
+    formula: S
     settings: Settings  # a value for every parameter, active or not
     seed: int = 0
     proof: str | None = None  # where to write DRAT, for engines that can
@@ -64,6 +88,7 @@ class Engine:
     proves: bool = False
     external: bool = False  # starts an outside program
     forbidden: tuple[Settings, ...] = ()  # combinations of values that are not allowed
+    domain: str = SAT
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         """A built-in engine goes to another process by its name."""
@@ -106,11 +131,11 @@ class Solver:
     def _key(self) -> str:
         return json.dumps([self.engine.identity(), self.active_settings()], sort_keys=True)
 
-    def search(self, formula: Formula, seed: int = 0, proof: str | None = None) -> Answer:
+    def search(self, formula: Subject, seed: int = 0, proof: str | None = None) -> Answer:
         """Solve in this process, with no limit and no check. Use the runner for anything but a tiny formula."""
-        if not formula.clause_count:
+        if isinstance(formula, Formula) and not formula.clause_count:
             return Answer(Outcome.SAT, formula.model_from_literals([]))
-        if formula.has_empty_clause:
+        if isinstance(formula, Formula) and formula.has_empty_clause:
             if proof:
                 with open(proof, "w") as file:  # noqa: PTH123
                     file.write("0\n")

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
@@ -22,6 +23,10 @@ class Formula:
     So a clause may be empty, repeat a literal or be a tautology, and a variable may be unused. A *model* is a bool
     array of `variables + 1` entries, in which entry v is the value of variable v and entry 0 means nothing.
     """
+
+    domain: ClassVar[str] = "SAT"
+    known_satisfiable: ClassVar[bool] = False
+    question: ClassVar[None] = None  # the clauses are all that is asked
 
     literals: np.ndarray  # int32, signed as in DIMACS
     offsets: np.ndarray  # int64, one more than there are clauses

@@ -1,35 +1,60 @@
-"""Formulas that stay in their files until a worker needs them."""
+"""Formulas and networks that stay in their files until a worker needs them."""
 
 import functools
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from satzilla.solvers.base import Solver
-from satzilla.solvers.dimacs import read_dimacs
+from satzilla.solvers.base import SAT, Solver, targeted_digest
+from satzilla.solvers.catalog import DOMAINS
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath, read_text
-from satzilla.solvers.formula import Formula
-from satzilla.solvers.running.runner import Limits, Run, run_solver
+from satzilla.solvers.running.runner import Limits, Run, Target, run_solver
 
-SUFFIXES = tuple(kind + packed for kind in (".cnf", ".dimacs") for packed in ("", ".gz", ".bz2", ".xz"))
+_PACKED = ("", ".gz", ".bz2", ".xz")
+_ENDINGS = {name: tuple(kind + end for kind in domain.suffixes for end in _PACKED) for name, domain in DOMAINS.items()}
+SUFFIXES = tuple(ending for endings in _ENDINGS.values() for ending in endings)
 MAX_INSTANCES = 1_000_000
 
 
 class Instance(NamedTuple):
     path: str
-    digest: str  # `Formula.digest`
+    digest: str  # `Subject.digest`
     declared_variables: int = 0  # which features see, but solvers do not
+    domain: str = SAT
+    question: Any = None  # what is asked beyond the file's content: of a network, its evidence and target
 
-    def formula(self) -> Formula:
+    def formula(self) -> Any:
+        """The domain's `Subject`."""
         return _load(self)
+
+    def aiming_at(self, target: float) -> "Instance":
+        return self._replace(
+            digest=targeted_digest(self.digest, target), question=self.question._replace(target=target)
+        )
+
+
+def domain_of(paths: Iterable[StrPath]) -> str:
+    """By the files' endings. A file of an unknown ending is a formula."""
+    examples: dict[str, StrPath] = {}
+    for path in paths:
+        name = os.fspath(path).lower()
+        examples.setdefault(next((domain for domain, ends in _ENDINGS.items() if name.endswith(ends)), SAT), path)
+    if len(examples) > 1:
+        kinds = " and ".join(f"{DOMAINS[domain].instances} (such as {path})" for domain, path in examples.items())
+        raise InputError(f"the files mix {kinds}: give one kind at a time")
+    return next(iter(examples), SAT)
+
+
+def read_subject(path: StrPath, ignore_header: bool = False) -> Any:
+    return DOMAINS[domain_of([path])].function("reader")(path, ignore_header)
 
 
 def identify(path: str, ignore_header: bool = False) -> Instance:
     """Read the file once, with all its errors and warnings."""
-    formula = read_dimacs(path, ignore_header)
-    return Instance(path, formula.digest, formula.declared_variables)
+    formula = read_subject(path, ignore_header)
+    return Instance(path, formula.digest, formula.declared_variables, formula.domain, formula.question)
 
 
 def identify_all(paths: list[str], ignore_header: bool = False) -> list[Instance]:
@@ -41,21 +66,30 @@ def run_on_file(solver: Solver, instance: Instance, limits: Limits, seed: int = 
     return run_solver(solver, instance.formula(), limits, seed)
 
 
+def find_target(instance: Instance, limits: Limits) -> Target:
+    """For an executor."""
+    return DOMAINS[instance.domain].function("target_finder")(instance.formula(), limits)
+
+
 @functools.lru_cache(maxsize=1)
-def _load(instance: Instance) -> Formula:
-    formula = read_dimacs(instance.path, ignore_header=True)
+def _load(instance: Instance) -> Any:
+    formula = DOMAINS[instance.domain].function("reader")(instance.path, ignore_header=True)
+    if instance.question is not None:
+        formula = formula.asking(instance.question)
     if formula.digest != instance.digest:
         raise InputError("the file changed while it was in use; run the command again", instance.path)
     return formula
 
 
 def find_instances(sources: StrPath | Iterable[StrPath]) -> list[str]:
-    """The CNF files that these files, folders and list files stand for, each once."""
+    """The instance files that these files, folders and list files stand for, each once."""
     found: dict[str, str] = {}
     for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
         path = Path(source)
         if not path.exists():
             raise InputError("no such file or folder", source)
+        if path.suffix == ".evid":  # it goes with its network, beside which a shell's * puts it
+            continue
         for file in _in_folder(path) if path.is_dir() else _in_list(path) if _is_list(path) else [path]:
             found.setdefault(os.path.abspath(file), str(file))  # noqa: PTH100
         if len(found) > MAX_INSTANCES:
@@ -72,7 +106,9 @@ def _in_folder(folder: Path) -> list[Path]:
         folders[:] = sorted(f for f in folders if f[0] != "." and Path(parent, f).resolve() not in visited)
         files += [Path(parent, name) for name in names if name.lower().endswith(SUFFIXES) and name[0] != "."]
     if not files:
-        raise InputError("the folder holds no .cnf or .dimacs file, plain or compressed", folder)
+        raise InputError(
+            "the folder holds no .cnf or .dimacs file, nor a .uai or .bif file, plain or compressed", folder
+        )
     return sorted(files, key=lambda file: file.parts)
 
 

@@ -15,7 +15,7 @@ from satzilla.solvers.base import Outcome
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath
 from satzilla.solvers.running.machine import machine_type
-from satzilla.solvers.running.runner import Limits, Run
+from satzilla.solvers.running.runner import Limits, Run, Target
 
 FILE_NAME = "runs.sqlite"
 VERSION = 1
@@ -38,6 +38,12 @@ CREATE TABLE IF NOT EXISTS features (
 ) WITHOUT ROWID;
 PRAGMA user_version = {VERSION};
 COMMIT;
+"""
+# Made when it is first needed. Releases that do not know this table are not disturbed by it.
+_TARGETS = "CREATE TABLE IF NOT EXISTS targets (formula TEXT PRIMARY KEY, value REAL, seconds REAL) WITHOUT ROWID"
+_ADD_TARGET = """
+INSERT INTO targets VALUES (?1, ?2, ?3) ON CONFLICT (formula)
+DO UPDATE SET value = max(value, ?2), seconds = max(seconds, ?3)
 """
 # Two commands may make the same run at once. Only an answer replaces an answer, and a timeout only a shorter run.
 _ADD_RUN = """
@@ -183,6 +189,16 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
         query = "SELECT DISTINCT key, formula FROM runs JOIN machines ON machine = id WHERE id != ?"
         wanted = set(formulas)
         return {machine for machine, formula in self._select(query, (self._machine,)) if formula in wanted}
+
+    def targets(self) -> dict[str, Target]:
+        """By the digest of the instance without a target. They hold on every machine."""
+        self._select(_TARGETS, ())
+        rows = self._select("SELECT * FROM targets WHERE typeof(value) = 'real' AND typeof(seconds) = 'real'", ())
+        return {formula: Target(value, seconds) for formula, value, seconds in rows}
+
+    def queue_target(self, formula: str, target: Target) -> None:
+        """After `targets`. A target never falls."""
+        self._queued.append(lambda: self._connection.execute(_ADD_TARGET, (formula, *target)))
 
     def queue_features(self, formula: str, seed: int, steps: dict[str, StepResult]) -> None:
         rows = [

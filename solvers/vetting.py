@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from satzilla.solvers.base import Outcome, Solver
-from satzilla.solvers.catalog import BUILT_IN, built_in
+from satzilla.solvers.catalog import DOMAINS, built_in
 from satzilla.solvers.executor import RunExecutor, as_finished
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.running.runner import Limits, run_solver
@@ -19,10 +19,10 @@ Clauses = list[list[int]]
 
 def passes_vetting(solver: Solver, executor: RunExecutor, store: RunStore) -> bool:
     """Whether the solver is a built-in one, or calls none of the satisfiable formulas unsatisfiable."""
-    key = solver.key()
-    if solver.name in BUILT_IN and key == built_in(solver.name).key():
+    key, domain = solver.key(), DOMAINS[solver.engine.domain]
+    if solver.name in domain.solvers and key == built_in(solver.name).key():
         return True
-    formulas = {formula.digest: formula for formula in satisfiable_formulas()}
+    formulas = {formula.digest: formula for formula in domain.function("satisfiable")()}
     # A crash shows nothing, and its cause may have been mended.
     done = {d for d in formulas if (run := store.run(key, d, seed=0)) and run.outcome != Outcome.CRASH}
     runs = ((d, executor.submit(run_solver, solver, f, LIMITS)) for d, f in formulas.items() if d not in done)

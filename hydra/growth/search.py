@@ -13,7 +13,7 @@ from satzilla.hydra.problem import Budget, Objective, Observation
 from satzilla.hydra.targets.solver import solver_problem
 from satzilla.hydra.tuning import Tuner
 from satzilla.solvers.base import Outcome, Solver
-from satzilla.solvers.catalog import PRESETS, Catalog
+from satzilla.solvers.catalog import DOMAINS, ENGINES, Catalog
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.parameters import Settings
 
@@ -109,7 +109,8 @@ class Search:
 
 def named_configurations(space: Solver, catalog: Catalog) -> dict[str, Solver]:
     """The presets and declared solvers that have the same engine, by key."""
-    solvers = (catalog[name] for name in (space.engine.name, *PRESETS, *catalog.declared))
+    presets = (name for name in DOMAINS[space.engine.domain].solvers if name not in ENGINES)
+    solvers = (catalog[name] for name in (space.engine.name, *presets, *(n for n in catalog if n in catalog.declared)))
     return {solver.key(): solver for solver in solvers if solver.engine.name == space.engine.name}
 
 

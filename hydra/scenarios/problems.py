@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from satzilla.collection.reading import read_instances
+from satzilla.collection.targets import with_targets
 from satzilla.collection.workshop import Workshop
 from satzilla.hydra.problem import Problem, Target
 from satzilla.hydra.scenarios.instance_lists import InstanceList, read_instance_list
@@ -21,9 +22,9 @@ from satzilla.hydra.targets.function import Function
 from satzilla.hydra.targets.solver import SolverTarget
 from satzilla.hydra.targets.wrapper import STATUSES, Wrapper
 from satzilla.solvers.base import Outcome, Solver
-from satzilla.solvers.catalog import load_catalog
+from satzilla.solvers.catalog import check_domain, load_catalog
 from satzilla.solvers.errors import InputError, warn
-from satzilla.solvers.instances import Instance, find_instances
+from satzilla.solvers.instances import Instance, domain_of, find_instances
 from satzilla.solvers.parameters import parse_settings
 from satzilla.tables.csv_tables import read_features
 
@@ -65,7 +66,9 @@ def solver_problems(
         if not isinstance(given, InstanceList):
             paths = find_instances(given)
             given = InstanceList(dict.fromkeys(paths, ""), paths={path: path for path in paths})
-        read = read_instances([given.paths[name] for name in given.infos], ignore_header, shop)
+        paths = [given.paths[name] for name in given.infos]
+        check_domain(solver.name, solver.engine.domain, domain_of(paths))
+        read = with_targets(read_instances(paths, ignore_header, shop), shop)
         instances = dict(zip(given.infos, read, strict=True))
         target = SolverTarget(solver, instances, shop.store, shop.limits.memory_mb)
         return _problem(scenario, space, target, given), list(target.instances.values())
@@ -155,7 +158,7 @@ def _features(instances: list[Instance], shop: Workshop) -> np.ndarray:
     from satzilla.features import resolve_groups
     from satzilla.scenario import Scenario
 
-    groups = resolve_groups(FEATURE_GROUPS)
+    groups = resolve_groups(FEATURE_GROUPS, instances[0].domain)
     compute_missing(instances, groups, shop)
     empty = Scenario("", tuple(map(str, range(len(instances)))), (), np.empty((len(instances), 0)), shop.limits.seconds)
     return with_features(empty, instances, groups, shop).features

@@ -1,4 +1,4 @@
-"""A built-in or declared SAT solver on CNF files. Its runs go to the run store, and come from it where they can."""
+"""A built-in or declared solver on instance files. Its runs go to the run store, and come from it where they can."""
 
 import time
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The features of CNF files, or of one formula in memory."""
+"""The features of CNF or network files, or of one formula in memory."""
 
 import functools
 import os
@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from satzilla.features import GROUPS, Extractor, GroupResult, prepare, resolve_groups
+from satzilla.features import EVERY_GROUP, Extractor, GroupResult, prepare, resolve_groups
 from satzilla.scenario import FeatureStep, Scenario
 from satzilla.solvers.dimacs import FormulaLike, as_formula
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.executor import RunExecutor, open_executor
 from satzilla.solvers.files import StrPath
-from satzilla.solvers.instances import Instance, find_instances, identify
+from satzilla.solvers.instances import Instance, domain_of, find_instances, identify, read_subject
 from satzilla.solvers.progress import Progress, silent
 from satzilla.tables.csv_tables import csv_text
 
@@ -50,7 +50,7 @@ class Features:
             cutoff=None,
             feature_names=self.names,
             features=self.values,
-            steps=tuple(FeatureStep(*GROUPS[group]) for group in self.groups),
+            steps=tuple(FeatureStep(*EVERY_GROUP[group]) for group in self.groups),
             default_steps=self.groups,
             step_costs=self.seconds,
             step_status=self.status,
@@ -69,22 +69,24 @@ def compute_features(
     ignore_header: bool = False,
     progress: Progress = silent,
 ) -> Features:
-    """Features of CNF files, folders and list files, or of one list of clauses or PySAT `CNF`.
+    """Features of CNF or network files, folders and list files, or of one list of clauses or PySAT `CNF`.
 
     `groups` is `cheap`, `base`, `all` or names from `satzilla.features.GROUPS`. A file that cannot be read gets a
     warning and an entry in `errors`, and the others go on. If none can be read, the last error is raised.
     `scheduler` is the address of a Dask cluster to work on, and `cluster` a batch system on which to start one.
     """
-    if not (chosen := resolve_groups(groups)):
-        raise InputError("no feature group was given")
     if isinstance(source, str | os.PathLike):
         source = [source]
     elif isinstance(source, Iterator | set):
         source = list(source)
+    are_files = isinstance(source, list | tuple) and all(isinstance(item, str | os.PathLike) for item in source)
+    paths, outcomes = _found(source if are_files else ())  # type: ignore[arg-type]
+    if not (chosen := resolve_groups(groups, domain_of(paths))):
+        raise InputError("no feature group was given")
     measure = functools.partial(_measure, groups=chosen, seed=seed, ignore_header=ignore_header)
-    if isinstance(source, list | tuple) and all(isinstance(item, str | os.PathLike) for item in source):
+    if are_files:
         with open_executor(jobs, scheduler, cluster) as executor:
-            outcomes = _measure_files(source, measure, executor, progress)
+            outcomes |= _measure_files(paths, measure, executor, progress)
     else:
         outcomes = {"formula": measure(source)}
     rows = {name: row for name, row in outcomes.items() if not isinstance(row, InputError)}
@@ -95,7 +97,7 @@ def compute_features(
         raise errors[-1] if errors else InputError("no CNF file was given")
     return Features(
         tuple(os.fsencode(name).decode(errors="backslashreplace") for name in rows),
-        tuple(name for group in chosen for name in GROUPS[group].features),
+        tuple(name for group in chosen for name in EVERY_GROUP[group].features),
         np.array([np.concatenate([result.values for result in row]) for row in rows.values()]),
         chosen,
         np.array([[result.seconds for result in row] for row in rows.values()]),
@@ -104,9 +106,8 @@ def compute_features(
     )
 
 
-def _measure_files(
-    sources: Iterable[StrPath], measure: functools.partial[_Row | InputError], executor: RunExecutor, progress: Progress
-) -> dict[str, _Row | InputError]:
+def _found(sources: Iterable[StrPath]) -> tuple[list[str], dict[str, _Row | InputError]]:
+    """The files, and the errors of the sources that gave none."""
     outcomes: dict[str, _Row | InputError] = {}
     found: dict[str, str] = {}
     for source in sources:
@@ -115,7 +116,13 @@ def _measure_files(
                 found.setdefault(os.path.abspath(path), path)  # noqa: PTH100
         except InputError as error:
             outcomes[os.fspath(source)] = error
-    paths = list(found.values())
+    return list(found.values()), outcomes
+
+
+def _measure_files(
+    paths: list[str], measure: functools.partial[_Row | InputError], executor: RunExecutor, progress: Progress
+) -> dict[str, _Row | InputError]:
+    outcomes: dict[str, _Row | InputError] = {}
     futures = _submit(paths, measure, executor)
     for done, path in enumerate(paths):
         progress("computing features", done, len(paths))
@@ -142,12 +149,11 @@ def _submit(
 
 def _measure(source: FormulaLike, groups: tuple[str, ...], seed: int, ignore_header: bool) -> _Row | InputError:
     try:
-        extractor = Extractor(
-            source.formula() if isinstance(source, Instance) else as_formula(source, ignore_header), seed
-        )
+        read = read_subject if isinstance(source, str) else as_formula
+        extractor = Extractor(source.formula() if isinstance(source, Instance) else read(source, ignore_header), seed)
     except InputError as error:
         return error
-    _prepare_once(groups)
+    _prepare_once(groups, extractor.formula.domain)
     return [extractor.compute(group)._replace(answer=None) for group in groups]
 
 

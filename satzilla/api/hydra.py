@@ -57,7 +57,7 @@ def grow_portfolio(
     """
     started = time.monotonic()
     source = _checked(source, budget, output)
-    estimator, catalog = make_selector(selector, source.seed), load_catalog(source.solver_file)
+    estimator, catalog = make_selector(selector, source.seed), load_catalog(source.solver_file, source.domain)
     starting = chosen_solvers(source, _definitions(portfolio))
     searched, groups = _spaces(spaces, starting, catalog), source.feature_groups()
     with open_table(source, starting, budget, progress) as table:

@@ -42,6 +42,16 @@ def solve(
     It is safe to call from several threads.
     """
     started = time.monotonic()
+    check_limits(timeout, memory, jobs, seed)
+    request = Request(portfolio, solver, parameters, timeout, int(jobs), int(seed), proof, memory, solver_file)
+    file = os.fspath(formula) if isinstance(formula, str | os.PathLike) else None
+    check_proof_path(request, file)
+    if file is None or file == "-" or file.startswith(_OWN_STREAMS):
+        formula = as_formula(formula, ignore_header)
+    return call_in_launcher(_solve, formula, list(assumptions), ignore_header, request, started)
+
+
+def check_limits(timeout: float | None, memory: int | None, jobs: int, seed: int) -> None:
     if timeout is not None and not 0 < timeout <= math.inf:
         raise InputError(f"timeout must be a positive number of seconds, not {timeout}")
     if memory is not None and not memory > 0:
@@ -49,12 +59,6 @@ def solve(
     for name, value, least in (("jobs", jobs, 1), ("seed", seed, 0)):
         if not isinstance(value, numbers.Integral) or not least <= int(value) < 2**31:
             raise InputError(f"{name} must be an integer from {least} to 2^31 - 1, not {value!r}")
-    request = Request(portfolio, solver, parameters, timeout, int(jobs), int(seed), proof, memory, solver_file)
-    file = os.fspath(formula) if isinstance(formula, str | os.PathLike) else None
-    check_proof_path(request, file)
-    if file is None or file == "-" or file.startswith(_OWN_STREAMS):
-        formula = as_formula(formula, ignore_header)
-    return call_in_launcher(_solve, formula, list(assumptions), ignore_header, request, started)
 
 
 def _solve(formula: FormulaLike, assumed: list[int], ignore_header: bool, request: Request, started: float) -> Solution:

@@ -1,4 +1,4 @@
-"""What the commands learn from: CNF files, an ASlib folder or CSV tables."""
+"""What the commands learn from: CNF or network files, an ASlib folder or CSV tables."""
 
 import contextlib
 import math
@@ -6,6 +6,7 @@ import os
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,20 +25,20 @@ if TYPE_CHECKING:
 
 DEFAULT_CUTOFF = 10.0
 LONG_CUTOFF = 60.0  # from here on, every feature group may be worth its time
-READING_SHARE, FEATURE_SHARE = 0.2, 0.25  # of what is left of a budget, at most
+READING_SHARE, TARGET_SHARE, FEATURE_SHARE = 0.2, 0.4, 0.25  # of what is left of a budget, at most
 
 
 @dataclass(frozen=True)
 class Source:
     """Where runs come from. The fields are the command line's options of the same names."""
 
-    paths: StrPath | Sequence[StrPath] = ()  # CNF files, folders of them or list files; or one ASlib folder
+    paths: StrPath | Sequence[StrPath] = ()  # CNF or network files, their folders or lists; or one ASlib folder
     runtimes: StrPath | None = None  # a CSV table, in place of `paths`
     features: StrPath | None = None  # a CSV table, to go with `runtimes`
     cutoff: float | None = None  # CPU seconds
     solvers: str | Sequence[str] | None = None
     seed: int = 0
-    # For CNF files only:
+    # For CNF and network files only:
     groups: str | Sequence[str] | None = None  # of features
     answers: StrPath | None = None  # a CSV table of known answers
     memory: int | None = None  # megabytes for each run
@@ -79,11 +80,23 @@ class Source:
         names = self.solvers.split(",") if isinstance(self.solvers, str) else self.solvers or ()
         return tuple(dict.fromkeys(filter(None, map(str.strip, names))))
 
-    def feature_groups(self) -> tuple[str, ...]:
-        from satzilla.features import resolve_groups
+    @cached_property
+    def files(self) -> list[str]:
+        from satzilla.solvers.instances import find_instances
 
-        usual = "all" if (self.cutoff or DEFAULT_CUTOFF) >= LONG_CUTOFF else "cheap,structure"
-        return resolve_groups(usual if self.groups is None else self.groups)
+        return find_instances(self.paths)
+
+    @cached_property
+    def domain(self) -> str:
+        from satzilla.solvers.instances import domain_of
+
+        return domain_of(self.files)
+
+    def feature_groups(self) -> tuple[str, ...]:
+        from satzilla.features import FEATURE_SETS, resolve_groups
+
+        usual = "all" if (self.cutoff or DEFAULT_CUTOFF) >= LONG_CUTOFF else FEATURE_SETS[self.domain].usual
+        return resolve_groups(usual if self.groups is None else self.groups, self.domain)
 
 
 SourceLike = Source | Scenario | StrPath | Sequence[StrPath]
@@ -116,8 +129,9 @@ def load_scenario(
     from satzilla.collection.feature_table import compute_missing, with_features
     from satzilla.collection.rounds import every_run, growing_caps
 
+    solvers = chosen_solvers(source, definitions)
     groups = source.feature_groups() if features else ()
-    with open_table(source, chosen_solvers(source, definitions), budget, progress) as table:
+    with open_table(source, solvers, budget, progress) as table:
         shop = table.shop
         compute_missing(table.instances, groups, replace(shop, deadline=_after(FEATURE_SHARE * shop.seconds_left)))
         if cheap:
@@ -131,7 +145,7 @@ def load_scenario(
 
 
 def chosen_solvers(source: Source, definitions: Mapping[str, Definition] | None = None) -> list[Solver]:
-    catalog = load_catalog(source.solver_file)
+    catalog = load_catalog(source.solver_file, source.domain)
     solvers = [catalog.restore(name, defined) for name, defined in (definitions or {}).items()]
     solvers += [catalog[name] for name in source.solver_names or (() if definitions else catalog.defaults())]
     return list({solver.name: solver for solver in solvers}.values())
@@ -145,14 +159,14 @@ def open_table(
     from satzilla.collection.answers import read_answers
     from satzilla.collection.reading import read_instances
     from satzilla.collection.run_table import RunTable
+    from satzilla.collection.targets import with_targets
     from satzilla.collection.workshop import Workshop
     from satzilla.solvers.executor import open_executor
-    from satzilla.solvers.instances import find_instances
     from satzilla.solvers.running.runner import Limits
     from satzilla.solvers.store import RunStore, writable_folder
 
     deadline = _after(math.inf if budget is None else budget)
-    paths, work = find_instances(source.paths), writable_folder(source.work)
+    paths, work = source.files, writable_folder(source.work)
     with (
         open_executor(source.jobs, source.scheduler, source.cluster) as executor,
         RunStore(work, executor.machine) as store,
@@ -161,6 +175,7 @@ def open_table(
         shop = Workshop(executor, store, limits, source.seed, progress, deadline + executor.waited)
         reading = replace(shop, deadline=_after(READING_SHARE * shop.seconds_left))
         instances = read_instances(paths, source.ignore_header, reading)
+        instances = with_targets(instances, replace(shop, deadline=_after(TARGET_SHARE * shop.seconds_left)))
         if len(instances) < len(paths):
             warn(f"the budget allows reading only {len(instances)} of the {len(paths)} files")
         table = RunTable(instances, shop, read_answers(source.answers, instances) if source.answers else None)

@@ -11,7 +11,7 @@ import click
 
 from satzilla.solvers.errors import InputError, SatzillaWarning
 
-COMMANDS = ("solve", "train", "evaluate", "analyze", "select", "features", "configure", "hydra", "solvers")
+COMMANDS = ("solve", "train", "evaluate", "analyze", "select", "features", "configure", "hydra", "solvers", "mpe")
 
 
 class _Commands(click.Group):

@@ -35,11 +35,7 @@ SLOTS_SHOWN = 12
 @options.ignore_header
 def command(file: str, param: tuple[str, ...], explain: bool, ignore_header: bool, **given: Any) -> int:
     """Solve a DIMACS file, or standard input for -. Exits with 10 (SAT), 20 (UNSAT) or 0 (unknown)."""
-    started = time.monotonic() - (time.process_time() if sys.argv[1:2] == ["solve"] else 0)  # start-up counts
-    if malformed := [setting for setting in param if "=" not in setting]:
-        raise click.UsageError(f"--param takes NAME=VALUE, not {malformed[0]!r}")
-    settings = {name.strip(): value for name, _, value in (setting.partition("=") for setting in param)}
-    request = Request(parameters=settings, **given)
+    started, request = start_time("solve"), Request(parameters=parsed_settings(param), **given)
     check_proof_path(request, file)
     solution = solve_here(lambda: read_dimacs(file, ignore_header), request, started)
     comments = [*_explanation(solution)] if explain else []
@@ -56,6 +52,17 @@ def command(file: str, param: tuple[str, ...], explain: bool, ignore_header: boo
     except BrokenPipeError:  # the reader has seen enough, and the exit code still tells the answer
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return code
+
+
+def start_time(name: str) -> float:
+    """On the monotonic clock. Start-up counts if this process was started for the command."""
+    return time.monotonic() - (time.process_time() if sys.argv[1:2] == [name] else 0)
+
+
+def parsed_settings(param: tuple[str, ...]) -> dict[str, str]:
+    if malformed := [setting for setting in param if "=" not in setting]:
+        raise click.UsageError(f"--param takes NAME=VALUE, not {malformed[0]!r}")
+    return {name.strip(): value for name, _, value in (setting.partition("=") for setting in param)}
 
 
 def _value_lines(model: list[int]) -> str:

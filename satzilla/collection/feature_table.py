@@ -8,7 +8,7 @@ from functools import cache, partial
 import numpy as np
 
 from satzilla.collection.workshop import Workshop
-from satzilla.features import GROUPS, Extractor, group_identity, prepare
+from satzilla.features import EVERY_GROUP, Extractor, group_identity, prepare
 from satzilla.scenario import FeatureStep, Scenario
 from satzilla.solvers.base import Outcome
 from satzilla.solvers.instances import Instance
@@ -45,9 +45,9 @@ def with_features(
     values, status, seconds = zip(*(_stored(group, keys, shop) for group in groups), strict=True)
     return replace(
         scenario,
-        feature_names=tuple(name for group in groups for name in GROUPS[group].features),
+        feature_names=tuple(name for group in groups for name in EVERY_GROUP[group].features),
         features=np.hstack(values),
-        steps=tuple(FeatureStep(group, GROUPS[group].features, GROUPS[group].requires) for group in groups),
+        steps=tuple(FeatureStep(*EVERY_GROUP[group]) for group in groups),
         default_steps=groups,
         step_costs=np.column_stack(seconds),
         step_status=np.column_stack(status),
@@ -56,7 +56,7 @@ def with_features(
 
 def _stored(group: str, keys: list[str], shop: Workshop) -> list[np.ndarray]:
     """The group's values, status and seconds, each with a row for each key."""
-    formulas, *arrays = shop.store.features(group_identity(group), shop.seed, len(GROUPS[group].features))
+    formulas, *arrays = shop.store.features(group_identity(group), shop.seed, len(EVERY_GROUP[group].features))
     position = dict(zip(formulas, itertools.count()))
     rows = np.array([position.get(key, -1) for key in keys], int)
     blanks = _failed(group, "unknown", 0)
@@ -68,16 +68,16 @@ def _key(instance: Instance) -> str:
 
 
 def _failed(group: str, status: str, seconds: float) -> StepResult:
-    return StepResult(np.full(len(GROUPS[group].features), np.nan), status, seconds)
+    return StepResult(np.full(len(EVERY_GROUP[group].features), np.nan), status, seconds)
 
 
 @cache
-def _preparation(groups: tuple[str, ...]) -> partial[None]:
-    return partial(prepare, groups)
+def _preparation(groups: tuple[str, ...], domain: str) -> partial[None]:
+    return partial(prepare, groups, domain)
 
 
 def _compute(instance: Instance, groups: tuple[str, ...], limits: Limits, seed: int) -> list[StepResult]:
-    compile_kernels(_preparation(groups))
+    compile_kernels(_preparation(groups, instance.domain))
     extractor = Extractor(instance.formula(), seed)
 
     def extract() -> list[StepResult]:

@@ -43,7 +43,7 @@ def read_instances(paths: Sequence[str], ignore_header: bool, shop: Workshop) ->
         for batch, instances in here.each("reading formulas", list(_batches(unread, paths)), submit):
             for index, instance in zip(batch, instances, strict=True):
                 found[index] = instance
-                if stamp := stamps[index]:
+                if (stamp := stamps[index]) and instance.question is None:  # a question can come from another file
                     learnt[names[index]] = stamp, instance.digest, instance.declared_variables
     finally:
         if learnt:

@@ -145,4 +145,6 @@ def _check_features(portfolio: Portfolio, domain: str) -> None:
     groups, instances = FEATURE_SETS[domain].groups, DOMAINS[domain].instances
     known = {name for step in portfolio.policy.steps if step in groups for name in groups[step].features}
     if not known.issuperset(portfolio.policy.feature_names) or not groups.keys() >= set(portfolio.policy.steps):
-        raise InputError(f"the portfolio was trained on other features than those of {instances}: use `satzilla select`")
+        raise InputError(
+            f"the portfolio was trained on other features than those of {instances}: use `satzilla select`"
+        )

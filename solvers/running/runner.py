@@ -7,8 +7,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from satzilla.solvers.base import Answer, Outcome, Solver
-from satzilla.solvers.formula import Formula
+from satzilla.solvers.base import Answer, Outcome, Solver, Subject
 from satzilla.solvers.native import loads_without_compiling
 from satzilla.solvers.running.child import Child, run_to_end
 from satzilla.solvers.running.faults import run_undisturbed
@@ -17,6 +16,13 @@ from satzilla.solvers.running.faults import run_undisturbed
 class Limits(NamedTuple):
     seconds: float  # CPU time of the process tree
     memory_mb: float = math.inf
+
+
+class Target(NamedTuple):
+    """The value that a run has to reach on an instance of a domain that optimises."""
+
+    value: float
+    seconds: float  # that were allowed for finding it; infinite if it is proved optimal
 
 
 class Run(NamedTuple):
@@ -38,7 +44,7 @@ class Run(NamedTuple):
         return self._replace(outcome=Outcome.MEMOUT, limits=limits) if self.peak_mb > limits.memory_mb else self
 
 
-def run_solver(solver: Solver, formula: Formula, limits: Limits, seed: int = 0) -> Run:
+def run_solver(solver: Solver, formula: Subject, limits: Limits, seed: int = 0) -> Run:
     """Loading the solver and the formula into it counts towards the time. A first compilation does not."""
     compile_kernels(solver.engine.prepare)
 
@@ -55,7 +61,7 @@ def run_solver(solver: Solver, formula: Formula, limits: Limits, seed: int = 0) 
     return Run(outcome, child.seconds, wall_seconds, child.peak_mb, limits, detail)
 
 
-def checked_answer(child: Child, formula: Formula) -> Answer:
+def checked_answer(child: Child, formula: Subject) -> Answer:
     """The answer of a solver's process that has ended. SAT comes out only with a model that satisfies the formula."""
     assert child.outcome
     if child.outcome != Outcome.SUCCESS:
@@ -63,9 +69,11 @@ def checked_answer(child: Child, formula: Formula) -> Answer:
     return checked(child.result, formula)
 
 
-def checked(answer: Answer, formula: Formula) -> Answer:
+def checked(answer: Answer, formula: Subject) -> Answer:
     if answer.outcome == Outcome.SAT and (answer.model is None or not formula.is_satisfied_by(answer.model)):
         return Answer(Outcome.WRONG, None, "wrong model: it does not satisfy the formula")
+    if answer.outcome == Outcome.UNSAT and formula.known_satisfiable:
+        return Answer(Outcome.WRONG, None, "it answered UNSAT, but a model is known")
     return answer
 
 

@@ -1,0 +1,1 @@
+"""The feature groups of Bayesian and Markov networks."""

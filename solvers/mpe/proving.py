@@ -1,0 +1,62 @@
+"""The complete search: mini-buckets of growing size, each followed by branch and bound for about as long."""
+
+import itertools
+import math
+
+import numpy as np
+
+from satzilla.solvers.mpe.branching import Branching
+from satzilla.solvers.mpe.layout import Factors
+from satzilla.solvers.mpe.network import slack
+from satzilla.solvers.mpe.ordering import Order, greedy_order, sweep_levels
+from satzilla.solvers.mpe.quest import MAX_MESSAGE_ENTRIES, Quest, Search, affordable_buckets
+from satzilla.solvers.mpe.shifting import shifted, sweep_work
+from satzilla.solvers.parameters import Settings
+
+ORDERING_SHARE = 0.25  # of the work of a round's elimination
+WORK_PER_ENTRY = 8  # of a message
+MAX_SWEEPS = 200  # in a round
+MAX_BRANCHING_VARIABLES = 50_000  # the tree's lists grow faster than the network
+
+
+def prove(quest: Quest, settings: Settings) -> Search:
+    factors, limit, growth = quest.core, float(settings["bucket_size"]), float(settings["bucket_growth"])
+    orders = (_order(factors, attempt, quest.rng) for attempt in itertools.count())
+    order, effort = next(orders), 0.0
+    while True:
+        for _ in range(int(ORDERING_SHARE * effort / order.work)):
+            other = next(orders)
+            order = min(order, other, key=lambda order: order.entries)
+            yield other.work
+        if sweeps := min(math.ceil(float(settings["shifting"]) * (effort + 1e6) / sweep_work(factors)), MAX_SWEEPS):
+            factors = shifted(factors, sweeps)
+            yield sweeps * sweep_work(factors)
+        exact = order.entries * WORK_PER_ENTRY / 2 <= growth * effort
+        buckets = affordable_buckets(factors, order.variables, order.entries if exact else limit, math.inf)
+        effort, last = WORK_PER_ENTRY * buckets.entries, buckets.entries * 2 > MAX_MESSAGE_ENTRIES or limit > 2**40
+        yield from quest.eliminating(buckets, settings["matching"] == "on")
+        quest.offer(buckets.assign(quest.bits))
+        yield order.work
+        if last or len(factors.sizes) <= MAX_BRANCHING_VARIABLES:
+            branching = Branching(buckets, quest.score + slack(quest.score))
+            allowed = math.inf if last else float(settings["branching"]) * effort
+            for work in branching.searching():
+                yield work
+                if (allowed := allowed - work) < 0:
+                    break
+            else:
+                if (optimum := branching.optimum()) is not None:
+                    quest.offer(optimum)
+                quest.bound = quest.score
+                yield 0
+            del branching
+        del buckets  # before the next ones take their memory
+        limit *= growth
+
+
+def _order(factors: Factors, attempt: int, rng: np.random.Generator) -> Order:
+    """Min-fill first. Later attempts vary it, and some sweep through the graph."""
+    if attempt % 8 == 1:
+        return greedy_order(factors, rng, bias=1e3 * sweep_levels(factors, int(rng.integers(len(factors.sizes)))))
+    noise = rng.choice([0, 1.5, 3]) * rng.random(len(factors.sizes)) if attempt else None
+    return greedy_order(factors, rng, size_weight=rng.choice([0.01, 1, 4]) if attempt else 0.01, bias=noise)
