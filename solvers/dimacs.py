@@ -151,6 +151,8 @@ class _Reader:
         if not (header := re.fullmatch(r"p\s+cnf\s+([0-9]+)\s+([0-9]+)\s*(\sc.*)?", line, re.IGNORECASE)):
             self.fail(f"expected the header 'p cnf VARIABLES CLAUSES', not {line[:60]!r}", at)
         self.header = int(header[1]), int(header[2])
+        if self.header[1] > MAX_CLAUSES and not self.ignore_header:
+            self.fail(f"too large: the header declares {header[2][:40]} clauses, and the limit is {MAX_CLAUSES}", at)
 
     def fail(self, cause: str, at: int) -> NoReturn:
         raise InputError(cause, self.name, self.lines_before + _line_ends(self.text[:at]) + 1)

@@ -3,13 +3,15 @@
 import os
 import warnings
 
+LONGEST_LINE = 2000  # of a message, which may quote any amount of input
+
 
 class InputError(ValueError):
     """Bad input. The message is one line: the file, the line and the cause."""
 
     def __init__(self, cause: str, file: str | os.PathLike[str] | None = None, line: int | None = None) -> None:
         place = "" if file is None else f"{file}: " if line is None else f"{file}, line {line}: "
-        super().__init__(place + cause)
+        super().__init__("\n".join(map(_shortened, (place + cause).split("\n"))))
 
 
 class SatzillaWarning(UserWarning):
@@ -17,4 +19,8 @@ class SatzillaWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, SatzillaWarning, stacklevel=3)
+    warnings.warn(_shortened(message), SatzillaWarning, stacklevel=3)
+
+
+def _shortened(line: str) -> str:
+    return line if len(line) <= LONGEST_LINE else f"{line[: LONGEST_LINE // 4]} ... {line[-LONGEST_LINE // 4 :]}"

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from satzilla.solvers.errors import InputError
-from satzilla.solvers.files import StrPath, read_text
+from satzilla.solvers.files import StrPath, read_lines
 from satzilla.solvers.parameters import (
     COMPARISONS,
     Comparison,
@@ -22,6 +22,7 @@ from satzilla.solvers.parameters import (
 
 MAX_PARAMETERS = 10_000
 MAX_ALTERNATIVES = 1000  # in one parameter's conditions, multiplied out
+MAX_TESTS = 10_000  # likewise; and ten times as many in a file
 MAX_LINE = 100_000
 MAX_INTEGER = 2**53  # beyond it, floats skip integers
 
@@ -51,7 +52,7 @@ def read_pcs(path: StrPath) -> tuple[tuple[Parameter, ...], tuple[Settings, ...]
 def read_declarations(path: StrPath) -> Declarations:
     table: dict[str, Parameter] = {}
     conditions, clauses = [], {}
-    for line, written in enumerate(read_text(path).split("\n"), 1):
+    for line, written in read_lines(path):
         text = written.partition("#")[0].strip()
         with located(path, line):
             if len(text) > MAX_LINE:
@@ -62,9 +63,13 @@ def read_declarations(path: StrPath) -> Declarations:
                 conditions.append((line, condition[1], condition[2]))
             elif text and text.lower() not in _HEADINGS:
                 declare(table, _parameter(text))
+    tests = 0
     for line, child, text in conditions:
         with located(path, line):
-            table[child] = _conditioned(_known(child, table), text, table)
+            tests -= _tests(_known(child, table).active_if)
+            table[child] = _conditioned(table[child], text, table)
+            if (tests := tests + _tests(table[child].active_if)) > 10 * MAX_TESTS:
+                raise InputError(f"the conditions have too many tests: the limit is {10 * MAX_TESTS}")
     with located(path):
         parents = {name: [need.parent for needs in p.active_if for need in needs] for name, p in table.items()}
         parameters = tuple(table[name] for name in parents_first(parents))
@@ -160,9 +165,16 @@ def _known(name: str, table: Mapping[str, Parameter]) -> Parameter:
 def _conditioned(child: Parameter, text: str, table: Mapping[str, Parameter]) -> Parameter:
     """All of a child's lines must hold."""
     added = [tuple(_requirement(test.strip(), table) for test in tests.split("&&")) for tests in text.split("||")]
-    if len(child.active_if or [()]) * len(added) > MAX_ALTERNATIVES:
+    earlier = child.active_if or ((),)
+    if len(earlier) * len(added) > MAX_ALTERNATIVES:
         raise InputError(f"the conditions of {child.name} have too many alternatives: the limit is {MAX_ALTERNATIVES}")
-    return child._replace(active_if=tuple(old + new for old in child.active_if or [()] for new in added))
+    if len(earlier) * _tests(added) + len(added) * _tests(earlier) > MAX_TESTS:
+        raise InputError(f"the conditions of {child.name} have too many tests: the limit is {MAX_TESTS}")
+    return child._replace(active_if=tuple(old + new for old in earlier for new in added))
+
+
+def _tests(alternatives: Iterable[tuple[Requirement, ...]]) -> int:
+    return sum(map(len, alternatives))
 
 
 def _requirement(test: str, table: Mapping[str, Parameter]) -> Requirement:

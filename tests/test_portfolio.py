@@ -41,7 +41,7 @@ def test_definitions_and_notes_come_back(content, tmp_path):
         (lambda content: b"p cnf 1 1\n1 0\n", "not a portfolio"),
         (lambda content: content[:-9], "damaged"),
         (lambda content: content.replace(b"\n", b"\r\n"), "copied as text"),
-        (lambda content: content.replace(b"portfolio 1", b"portfolio 2", 1), "format 2.*upgrade"),
+        (lambda content: content.replace(b"portfolio 1", b"portfolio 99", 1), "format 99.*upgrade"),
     ],
 )
 def test_a_bad_file_is_named_with_its_cause(content, tmp_path, change, message):

@@ -1,6 +1,7 @@
 """Lists of instances, with the seeds and the information that may stand beside each."""
 
 import csv
+import itertools
 import os
 import re
 from collections.abc import Sequence
@@ -8,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from satzilla.solvers.errors import InputError
-from satzilla.solvers.files import StrPath, read_text
+from satzilla.solvers.files import MAX_TEXT_BYTES, StrPath, read_lines
 from satzilla.solvers.instances import MAX_INSTANCES, find_instances
 
 _SEED = re.compile(r"-?\d{1,18}")
@@ -24,14 +25,14 @@ class InstanceList:
 def read_instance_list(path: StrPath, formulas: bool, folders: Sequence[StrPath] = (".",)) -> InstanceList:
     """A folder stands for its files. For `formulas` each name is a file, beside the list or in one of `folders`."""
     if Path(path).is_dir():
-        files = find_instances(path) if formulas else sorted(f for f in Path(path).rglob("[!.]*") if f.is_file())
+        within = itertools.islice(filter(Path.is_file, Path(path).rglob("[!.]*")), MAX_INSTANCES + 1)
+        files = find_instances(path) if formulas else sorted(within)
         found = {str(file) if formulas else str(Path(file).absolute()): "" for file in files}
         return _checked(InstanceList(found, paths={name: name for name in found}), path)
-    listed, seeded = InstanceList({}), None
-    for line, text in enumerate(map(str.strip, read_text(path).split("\n")), 1):
-        if not text or text.startswith("#"):
-            continue
-        places = [Path(path).parent, *folders]
+    listed, seeded, places = InstanceList({}), None, [Path(path).parent, *folders]
+    if len(lines := read_lines(path, MAX_TEXT_BYTES)) > MAX_INSTANCES:
+        raise InputError(f"too large: the limit is {MAX_INSTANCES:,} instances", path)
+    for line, text in lines:
         fields = [text] if " " in text and _find(text, places) else _fields(text, path, line)
         has_seed = len(fields) > 1 and bool(_SEED.fullmatch(fields[0]))
         if seeded not in (None, has_seed):
@@ -60,7 +61,7 @@ def _fields(text: str, path: StrPath, line: int) -> list[str]:
         fields = next(csv.reader([text.replace("\t", " ")], delimiter=separator, skipinitialspace=True))
     except csv.Error as error:
         raise InputError(str(error), path, line) from None
-    if "\0" in text or not any(fields):
+    if not any(fields):
         raise InputError("expected an instance's name", path, line)
     return list(filter(None, fields))
 

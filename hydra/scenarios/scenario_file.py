@@ -12,9 +12,11 @@ from satzilla.hydra.scenarios.instance_lists import read_instance_list
 from satzilla.hydra.scenarios.scenario import BUILT_IN_PREFIX, TuningScenario
 from satzilla.hydra.targets.wrapper import NO_STEP_LIMIT
 from satzilla.solvers.errors import InputError, warn
-from satzilla.solvers.files import StrPath, read_text
+from satzilla.solvers.files import StrPath, read_lines
 from satzilla.solvers.parameters import unknown_name
 from satzilla.solvers.pcs import located, read_number
+
+MAX_UNKNOWN_KEYS = 200  # more than the older tools have
 
 
 def _one_of(**meanings: Any) -> Callable[[str], Any]:
@@ -32,6 +34,10 @@ def _positive(text: str) -> float:
     if (number := read_number(text, "it")) <= 0:
         raise InputError(f"it must be positive, not {text}")
     return number
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (`Path.expanduser` raises for an unknown user)
 
 
 def _steps(text: str) -> int:
@@ -61,13 +67,13 @@ _switch = _one_of(true=True, false=False, yes=True, no=False, **{"1": True, "0":
 # For each field, how to read it and its keys.
 KEYS: dict[str, tuple[Callable[[str], Any], str]] = {
     "target": (_command, "algo algo_exec ta"),
-    "folder": (Path, "execdir algo_exec_dir"),
-    "space": (Path, "paramfile pcs_file pcs_fn"),
-    "instances": (Path, "instance_file instances train_inst_fn instance_seed_file"),
-    "test_instances": (Path, "test_instance_file test_instances test_inst_fn test_instance_seed_file"),
-    "features": (Path, "feature_file feature_fn instance_feature_file"),
-    "solver_file": (Path, "solver_file"),
-    "output": (Path, "outdir output_dir output_directory"),
+    "folder": (_path, "execdir algo_exec_dir"),
+    "space": (_path, "paramfile pcs_file pcs_fn"),
+    "instances": (_path, "instance_file instances train_inst_fn instance_seed_file"),
+    "test_instances": (_path, "test_instance_file test_instances test_inst_fn test_instance_seed_file"),
+    "features": (_path, "feature_file feature_fn instance_feature_file"),
+    "solver_file": (_path, "solver_file"),
+    "output": (_path, "outdir output_dir output_directory"),
     "use_instances": (_switch, "use_instances"),
     "deterministic": (_switch, "deterministic algo_deterministic"),
     "objective": (_one_of(runtime="runtime", quality="quality"), "run_obj run_objective"),
@@ -90,8 +96,6 @@ _PLAIN_FIELDS = {key.replace("_", ""): name for key, name in _FIELDS.items()}
 def read_scenario(path: StrPath, **overrides: Any) -> TuningScenario:
     """With these fields of `TuningScenario` in place of the file's."""
     values, lines = _read_values(path)
-    if "target" not in values:
-        raise InputError("the key `algo` is missing: a wrapper's command, or builtin:NAME", path)
     if not values.pop("use_instances", True):
         values = {name: value for name, value in values.items() if not name.endswith(("instances", "features"))}
     elif "instances" not in values | overrides and "use_instances" in lines:
@@ -99,17 +103,21 @@ def read_scenario(path: StrPath, **overrides: Any) -> TuningScenario:
     inputs = [name for name in _INPUTS if name in values and name not in overrides]
     # The older tools read paths from the current folder, which their examples assume to be above the scenario.
     bases = [Path(), Path(path).parent, *Path(path).absolute().parents]
-    root = max(bases, key=lambda base: sum((base / values[name]).exists() for name in inputs if name != "folder"))
+
+    def locate(name: str, base: Path) -> Path | None:
+        spellings = (values[name], str(values[name]).replace("\\", "/"))
+        return next(filter(os.path.exists, (base / spelling for spelling in spellings)), None)
+
+    root = max(bases, key=lambda base: sum(bool(locate(name, base)) for name in inputs if name != "folder"))
     for name in inputs:
-        places = (base / values[name].expanduser() for base in (root, *bases))
-        if not (found := next(filter(Path.exists, places), None)):
+        if not (found := next(filter(None, (locate(name, base) for base in (root, *bases))), None)):
             raise InputError(f"no such file or folder: {str(values[name])!r}", path, lines[name])
         values[name] = found
     folder = values.setdefault("folder", root)
     for name in (name for name in inputs if name.endswith("instances")):
         values[name] = read_instance_list(values[name], isinstance(values["target"], str), (root, folder, "."))
     if "output" in values:
-        values["output"] = root / values["output"].expanduser()
+        values["output"] = root / values["output"]
     if "penalty" in values:
         values["penalty"], values["median"] = values["penalty"]
     if values.get("cutoff") == math.inf:
@@ -121,15 +129,16 @@ def read_scenario(path: StrPath, **overrides: Any) -> TuningScenario:
 def _read_values(path: StrPath) -> tuple[dict[str, Any], dict[str, int]]:
     values: dict[str, Any] = {}
     lines: dict[str, int] = {}
-    for line, written in enumerate(read_text(path).split("\n"), 1):
-        if not (text := re.split(r"(?:^|\s)#", written)[0].strip()):
-            continue
-        if "\0" in text or not (found := re.fullmatch(r"([\w-]++)\s*+[=:]?\s*+(.*)", text)):
+    unknown: dict[str, int] = {}
+    for line, written in read_lines(path):
+        text = re.split(r"\s#", written)[0].strip()
+        if not (found := re.fullmatch(r"([\w-]++)\s*+[=:]?\s*+(.*)", text)):
             raise InputError(f"expected `key = value`, not {text[:80]!r}", path, line)
         key, value = found.groups()
         if not (name := _PLAIN_FIELDS.get(re.sub("[-_]", "", key.lower()))):
-            hint = unknown_name("key", key, _FIELDS).partition("; choose")[0]
-            warn(f"{path}, line {line}: ignoring the {hint}")
+            unknown.setdefault(key, line)
+            if len(unknown) > MAX_UNKNOWN_KEYS:
+                raise InputError(f"not a scenario file: over {MAX_UNKNOWN_KEYS} of its keys are unknown", path)
             continue
         try:
             if not value:
@@ -140,4 +149,8 @@ def _read_values(path: StrPath) -> tuple[dict[str, Any], dict[str, int]]:
         if values.setdefault(name, parsed) != parsed:
             raise InputError(f"{key} contradicts line {lines[name]}", path, line)
         lines[name] = line
+    for key, line in unknown.items():
+        warn(f"{path}, line {line}: ignoring the {unknown_name('key', key, _FIELDS).partition('; choose')[0]}")
+    if "target" not in values:
+        raise InputError("the key `algo` is missing: a wrapper's command, or builtin:NAME", path)
     return values, lines

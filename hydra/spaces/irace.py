@@ -11,9 +11,9 @@ import numpy as np
 from satzilla.hydra.spaces.expressions import compile_term, mentioned
 from satzilla.hydra.spaces.space import Space
 from satzilla.solvers.errors import InputError
-from satzilla.solvers.files import StrPath, read_text
+from satzilla.solvers.files import StrPath, read_lines
 from satzilla.solvers.parameters import Parameter
-from satzilla.solvers.pcs import MAX_LINE, declare, located, parents_first, read_number
+from satzilla.solvers.pcs import MAX_LINE, MAX_PARAMETERS, declare, located, parents_first, read_number
 
 DIGITS = 4  # of a real, unless the file says otherwise
 MAX_NAMES_IN_BOUND = 10
@@ -82,9 +82,8 @@ def read_irace(path: StrPath) -> Space:
 def _sections(path: StrPath) -> tuple[dict[str, _Entry], dict[int, str], int]:
     entries: dict[str, _Entry] = {}
     formulas, digits, section = {}, DIGITS, ""
-    for line, text in enumerate(map(without_comment, read_text(path).split("\n")), 1):
-        if not text:
-            continue
+    for line, written in read_lines(path):
+        text = without_comment(written)
         if text.lower() in ("[forbidden]", "[global]"):
             section = text.lower()
         elif section == "[forbidden]":
@@ -97,6 +96,8 @@ def _sections(path: StrPath) -> tuple[dict[str, _Entry], dict[int, str], int]:
             name, switch, kind, log, listed, condition = found.groups("")
             if name in entries:
                 raise InputError(f"{name} is declared twice", path, line)
+            if len(entries) == MAX_PARAMETERS:
+                raise InputError(f"too many parameters: the limit is {MAX_PARAMETERS}", path, line)
             domain = [_unquoted(item.strip()) for item in _ITEM.findall(listed) if item.strip()]
             if not domain or (kind.lower() in "ir" and len(domain) != 2):
                 raise InputError(f"{name} needs {'values' if kind.lower() in 'co' else 'two bounds'}", path, line)

@@ -9,7 +9,7 @@ from satzilla.hydra.spaces.irace import DECLARATION, read_irace, without_comment
 from satzilla.hydra.spaces.space import Space
 from satzilla.solvers.base import Solver
 from satzilla.solvers.errors import InputError
-from satzilla.solvers.files import StrPath, read_text
+from satzilla.solvers.files import StrPath, read_lines
 from satzilla.solvers.parameters import Parameter
 from satzilla.solvers.pcs import declare, located, parents_first, read_declarations
 
@@ -36,7 +36,7 @@ def as_space(source: "Space | StrPath | Sequence[Parameter] | Any") -> Space:
 
 def read_space(path: StrPath) -> Space:
     """From a PCS file of any dialect, or from irace's parameter file."""
-    if any(DECLARATION.fullmatch(without_comment(line)) for line in read_text(path).split("\n")):
+    if any(DECLARATION.fullmatch(without_comment(line)) for _, line in read_lines(path)):
         return read_irace(path)
     parameters, forbidden, formulas = read_declarations(path)
     for line, formula in formulas.items():

@@ -1,6 +1,7 @@
 """The `satzilla` command: one module for each subcommand, imported only when it is asked for."""
 
 import importlib
+import io
 import os
 import signal
 import sys
@@ -34,6 +35,8 @@ def main(arguments: list[str] | None = None) -> int:
     for stream in ("stdin", "stdout", "stderr"):
         if getattr(sys, stream) is None:  # closed by the caller; a pipe of ours must not take its number either
             setattr(sys, stream, open(os.devnull, "r+"))  # noqa: PTH123, SIM115
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may not fit the terminal's encoding, or be no Unicode at all
+        sys.stdout.reconfigure(errors="backslashreplace")
     terminate = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with warnings.catch_warnings():

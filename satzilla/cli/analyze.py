@@ -9,7 +9,7 @@ import click
 
 from satzilla.analysis.defaults import FAST_SELECTOR, SIMILARITY, TITLES
 from satzilla.cli import options
-from satzilla.solvers.files import check_output
+from satzilla.solvers.files import check_output, check_output_folder
 
 if TYPE_CHECKING:
     from satzilla.analysis.results import Analysis
@@ -41,7 +41,7 @@ _DETAILS = ("solvers_by_answer", "solvers_by_family", "unique")  # printed only 
     "--table", type=click.Choice(list(TITLES)), metavar="NAME", help=f"Print all of one: {', '.join(TITLES)}."
 )
 @click.option("--html", metavar="F", help="Write an interactive page.")
-@click.option("--figures", type=click.Path(file_okay=False), metavar="DIR", help="Write figures as SVG and PDF.")
+@click.option("--figures", metavar="DIR", help="Write figures as SVG and PDF.")
 def command(
     as_json: bool, as_csv: bool, as_latex: bool, table: str | None, html: str | None, figures: str | None, **asked: Any
 ) -> None:
@@ -53,11 +53,13 @@ def command(
         raise click.UsageError("choose one of --json, --csv and --latex; --json holds every table")
     if html is not None:
         check_output(html, "web page", b"<!doctype html>", streams=True)
+    if figures is not None:
+        check_output_folder(figures, "figures")
     with progress_bar() as progress:
         analysis = analyze(**asked, progress=progress)
     try:
         _show(analysis, as_json, as_csv, as_latex, table)
-    finally:  # a closed pipe must not cost the files, nor a bad path the printed results
+    finally:  # a closed pipe must not cost the files
         if html:
             from satzilla.analysis.page import write_page
 

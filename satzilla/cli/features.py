@@ -26,6 +26,10 @@ def command(paths: tuple[str, ...], groups: str, output: str | None, aslib: str 
     """Print the features of CNF files, folders of them or list files, as CSV."""
     if output is not None:
         check_output(output, "feature table", b"instance,", {f"input {path}": path for path in paths})
+    if aslib is not None:
+        from satzilla.tables.aslib import check_aslib_folder
+
+        check_aslib_folder(aslib, only_features=True)
     with progress_bar() as progress:
         features = compute_features(paths, groups, progress=progress, **asked)
     if output:

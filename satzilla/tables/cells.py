@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -62,6 +63,11 @@ def read_number(cell: str, mark: str | None) -> float:
     if mark is None and "," in cell:
         raise ValueError(f"the comma in {cell!r} may mark decimals or thousands; write the number without it")
     return value
+
+
+def plain_name(name: str) -> str:
+    """An instance's name, less what differs between systems: accents' code points, kinds of space and of slash."""
+    return unicodedata.normalize("NFKC", name).replace("\\", "/").removeprefix("./")
 
 
 def protect(name: str) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 from satzilla.scenario import FeatureStep, Scenario
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath, write_atomically
-from satzilla.tables.cells import protect, word
+from satzilla.tables.cells import plain_name, protect, word
 from satzilla.tables.grid import folders_of
 from satzilla.tables.layouts import ANSWERS, Table, read_table
 from satzilla.tables.sheet import open_sheet
@@ -110,6 +110,9 @@ def _folds(table: Table, path: StrPath) -> np.ndarray | None:
 def _with_features(scenario: Scenario, path: StrPath) -> Scenario:
     table = read_features(path)
     positions = {name: position for position, name in enumerate(table.instances)}
+    if unmatched := [name for name in scenario.instances if name not in positions]:
+        spare = {plain_name(name): positions[name] for name in sorted(positions.keys() - set(scenario.instances))}
+        positions |= {name: spare[plain_name(name)] for name in unmatched if plain_name(name) in spare}
     absent = [name for name in scenario.instances if name not in positions]
     if len(absent) == len(scenario.instances):
         examples = f"{table.instances[0]!r} here, {absent[0]!r} there"

@@ -35,7 +35,7 @@ class Grid:
     def first_records(self, repetitions: np.ndarray) -> np.ndarray:
         """For each cell, the number of its record with the lowest repetition, or -1 if it has none."""
         shape = len(self.rows), len(self.columns)
-        check_size(*shape, self.path)
+        check_cells(*shape, self.path)
         row, column, line = map(np.asarray, self._records)
         cell = row.astype(np.int64) * shape[1] + column
         order = np.lexsort((repetitions, cell))
@@ -57,7 +57,7 @@ def spread(values: array, records: np.ndarray, blank: float) -> np.ndarray:
     return np.append(values, blank)[records]
 
 
-def check_size(rows: int, columns: int, path: StrPath) -> None:
+def check_cells(rows: int, columns: int, path: StrPath) -> None:
     if rows * columns > MAX_CELLS:
         raise InputError(f"too large: {rows:,} rows by {columns:,} columns; the limit is {MAX_CELLS:,} cells", path)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from satzilla.solvers.errors import InputError, warn
 from satzilla.tables.cells import FAILURE_WORDS, MISSING_WORDS, read_name, word
-from satzilla.tables.grid import Grid, check_size, spread
+from satzilla.tables.grid import Grid, check_cells, spread
 from satzilla.tables.sheet import Sheet
 
 # Headings as `word` spells them, the preferred first.
@@ -75,7 +75,7 @@ def _read_wide(sheet: Sheet, instance: int) -> Table:
             raise InputError(f"duplicate instance {name!r}, first on line {lines[name]}", sheet.path, line)
         if filled := [i for i in unnamed if cells[i].strip()]:
             raise InputError(f"column {filled[0] + 1} has a value but no heading", sheet.path, line)
-        check_size(len(lines), len(columns), sheet.path)
+        check_cells(len(lines), len(columns), sheet.path)
         values.fromlist(sheet.numbers([cells[column] for column in columns], repeat(line), columns))
         for label, column in label_columns.items():
             labels[label].append(read_name(cells[column]))

@@ -32,7 +32,7 @@ class Sheet:
 
     def find(self, headings: Sequence[str]) -> int | None:
         """The column under the first of these headings that is present. A unit of seconds may follow it."""
-        words = [word(re.sub(r"(?i)(?<=.)[ _]*[(\[_](s|secs?|seconds)[)\]]?$", "", name)) for name in self.header]
+        words = [word(re.sub(r"(?i)(?<=.)[ _]{0,9}[(\[_](s|secs?|seconds)[)\]]?$", "", name)) for name in self.header]
         return next((words.index(heading) for heading in headings if heading in words), None)
 
     def numbers(self, cells: Sequence[str], lines: Iterable[int], columns: Iterable[int]) -> list[float]:
@@ -72,8 +72,6 @@ class Sheet:
 def open_sheet(path: StrPath) -> Iterator[Sheet]:
     with open_text(path) as stream:
         start = list(islice(stream, _NUMBER_ROWS))
-        if any("\0" in line for line in start):
-            raise InputError("not UTF-8 text; save it as CSV in UTF-8", path)
         rows = _rows(chain(start, stream), _separator(start, path), path)
         sample = list(islice(rows, _NUMBER_ROWS))
         position = _header_position(sample[:_LAYOUT_ROWS], path)

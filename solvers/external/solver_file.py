@@ -11,7 +11,7 @@ from satzilla.solvers.base import Engine, Solver
 from satzilla.solvers.catalog import BUILT_IN, Catalog
 from satzilla.solvers.errors import InputError
 from satzilla.solvers.external.program import PLACEHOLDER, PLACEHOLDERS, Program
-from satzilla.solvers.files import StrPath, read_text
+from satzilla.solvers.files import MAX_SETTINGS_BYTES, StrPath, read_text
 from satzilla.solvers.parameters import unknown_name
 
 _KEYS = {
@@ -29,15 +29,16 @@ _KINDS = {
     str: "text",
     dict: "a table",
 }
+_BACKSLASHES = "; write paths with forward slashes"
 
 
 def read_solver_file(path: StrPath) -> Catalog:
     """The built-in solvers, with each `[solvers.NAME]` of the file."""
-    text = read_text(path)
+    text = read_text(path, MAX_SETTINGS_BYTES)
     try:
         document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"not valid TOML: {error}", path) from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid TOML: {error}" + _BACKSLASHES * ("\\" in str(error)), path) from None
     if document.keys() != {"solvers"} or not isinstance(document["solvers"], dict):
         found = ", ".join(document.keys() - {"solvers"}) or "none"
         raise InputError(f"expected only tables named [solvers.NAME], but found {found}", path)
@@ -64,12 +65,17 @@ def _solver(name: str, table: Any, folder: Path, catalog: Catalog) -> Solver:
     for key, value in table.items():
         if key not in _KEYS:
             raise InputError(unknown_name("key", key, _KEYS))
-        if not isinstance(value, _KEYS[key]) or value == []:
+        words = value if isinstance(value, list) else [value] if isinstance(value, str) else [""]
+        if not isinstance(value, _KEYS[key]) or not words or not all(map(_is_word, words)):
             raise InputError(f"`{key}` must be {_KINDS[_KEYS[key]]}")
         if "base" in table and key not in ("base", "settings"):
             raise InputError(f"`{key}` goes with `command`, not with `base`")
     base = catalog[table["base"]] if "base" in table else Solver(name, _engine(name, table, folder))
     return base.configured(table.get("settings", {}), name)
+
+
+def _is_word(value: object) -> bool:
+    return not isinstance(value, list | dict) and "\0" not in str(value)
 
 
 def _engine(name: str, table: dict[str, Any], folder: Path) -> Engine:

@@ -111,3 +111,9 @@ def test_written_names_stay_text_and_read_back(tmp_path):
     assert (table.instances, table.names) == (names, ("+n", "m"))
     np.testing.assert_equal(table.values, values)
     assert csv_line(["=1+1", -2.0, None, 3]) == "'=1+1,-2,,3\n"
+
+
+def test_names_from_another_system_are_joined(tmp_path):
+    (tmp_path / "runs").write_text("instance,x\nd/caf\xe9 1,1\nd/b,2\n")
+    (tmp_path / "features").write_text("instance,f\n./d/b,7\nd\\cafe\u0301\xa01,5\n")
+    assert read_tables(tmp_path / "runs", tmp_path / "features", 9).features.tolist() == [[5], [7]]

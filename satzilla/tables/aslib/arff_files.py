@@ -16,6 +16,12 @@ from satzilla.tables.text import open_text
 Attribute = tuple[str, str | list[str]]  # a name, and a type or the nominal values
 _PLAIN = re.compile(r"[\w./+=#:@-]+", re.ASCII)
 _ESCAPES = {ord("\\"): "\\\\", ord("'"): "\\'"} | {code: f"\\{code:03o}" for code in range(32)}
+_QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+["]"""
+_BEFORE_COMMENT = re.compile(rf"(?:{_QUOTED}|[^%])*+")
+_VALUE = rf"(?>{_QUOTED}|[^\s,{{}}]*)"
+# Checked first, as liac-arff takes exponential time to refuse a list of nominal values.
+_ATTRIBUTE = re.compile(rf"{_VALUE}\s++(?:\w++|\{{(?:\s*+{_VALUE}\s*+,)*+\s*+{_VALUE}\s*+\}})")
+_NOT_ARFF = "not ARFF: expected @RELATION, @ATTRIBUTE lines, @DATA and rows, in this order"
 
 
 class Batch(NamedTuple):
@@ -42,15 +48,11 @@ class ArffTable(NamedTuple):
 @contextmanager
 def open_arff(path: Path) -> Iterator[ArffTable]:
     with open_text(path) as stream:
-        header = []
-        for line in stream:
-            header.append(line)
-            if line.lstrip().lower().startswith("@data"):
-                break
+        header = list(_header(stream, path))
         attributes, _ = _decode(header, [], 0, path)
 
         def batches() -> Iterator[Batch]:
-            start = len(header) + 1
+            start = header[-1][0] + 1
             while lines := list(islice(stream, BATCH_ROWS)):
                 if columns := _plain_columns(lines, attributes):
                     yield Batch(range(start, start + len(lines)), columns)
@@ -61,20 +63,35 @@ def open_arff(path: Path) -> Iterator[ArffTable]:
         yield ArffTable(path, [name for name, _ in attributes], batches())
 
 
-def _decode(header: list[str], lines: list[str], start: int, path: Path) -> tuple[list[Attribute], Batch]:
+def _header(stream: Iterable[str], path: Path) -> Iterator[tuple[int, str]]:
+    """The numbered lines up to @DATA, without the tabs and comments that Weka allows and liac-arff does not."""
+    for number, line in enumerate(map(str.strip, stream), 1):
+        if not line or line[0] == "%":
+            continue
+        if line[0] != "@":
+            raise InputError(_NOT_ARFF, path, number)
+        keyword, _, rest = re.sub(r"\s", " ", _BEFORE_COMMENT.findall(line)[0].strip(), count=1).partition(" ")
+        if keyword.lower() == "@attribute" and not _ATTRIBUTE.fullmatch(rest.strip()):
+            raise InputError("expected @ATTRIBUTE, a name, and a type or {a, b}; quote what has spaces", path, number)
+        yield number, f"{keyword} {rest}"
+        if keyword.lower().startswith("@data"):
+            return
+
+
+def _decode(header: list[tuple[int, str]], lines: list[str], start: int, path: Path) -> tuple[list[Attribute], Batch]:
     """Any lines of data, the first of which has the number `start`."""
     number = 0
 
     def counted() -> Iterator[str]:
         nonlocal number
-        for numbered in chain(enumerate(header, 1), enumerate(lines, start)):
+        for numbered in chain(header, enumerate(lines, start)):
             number, line = numbered
             yield line
 
     try:
         table = arff.load(counted(), return_type=arff.DENSE_GEN)
         rows = [(number, *row) for row in table["data"]]
-    except (arff.ArffException, ValueError) as error:
+    except (arff.ArffException, ValueError, IndexError, OverflowError) as error:
         raise InputError(_cause(error), path, number or None) from None
     numbers, *columns = zip(*rows, strict=True) if rows else [()]
     return table["attributes"], Batch(numbers, columns)
@@ -104,9 +121,10 @@ def _cause(error: Exception) -> str:
         arff.BadNumericalValue: "a numeric attribute has a value that is not a number",
         arff.BadAttributeName: "duplicate attribute name",
         arff.BadAttributeType: "unknown attribute type",
+        OverflowError: "an integer attribute has a value that is too large",
         ValueError: "a value is malformed",
     }
-    return causes.get(type(error), "not ARFF: expected @RELATION, @ATTRIBUTE lines, @DATA and rows, in this order")
+    return causes.get(type(error), _NOT_ARFF)
 
 
 def quoted(text: str) -> str:

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import yaml
 
 from satzilla.scenario import FeatureStep
+from satzilla.solvers.catalog import is_definition
 from satzilla.solvers.errors import InputError
-from satzilla.tables.text import open_text
+from satzilla.solvers.files import MAX_SETTINGS_BYTES, read_text
 
 DESCRIPTION = "description.txt"
 EXTRAS = "satzilla.json"
 EXTRAS_VERSION = 1
+MAX_VALUES, MAX_DEPTH = 1_000_000, 50  # in the description
 
 
 class Description(NamedTuple):
@@ -35,14 +37,39 @@ class Extras(NamedTuple):
     solver_definitions: dict[str, dict[str, object]]
 
 
+class _Loader(yaml.SafeLoader):
+    """Counts each alias as all that it stands for, since a few nested ones can stand for billions of values."""
+
+    values = 0
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self._sizes: dict[int, int] = {}
+
+    def fetch_flow_collection_start(self, kind: Any) -> None:
+        if self.flow_level > MAX_DEPTH:  # the scanner's time is quadratic in the depth
+            raise RecursionError
+        super().fetch_flow_collection_start(kind)
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        before, is_alias = self.values, self.check_event(yaml.AliasEvent)
+        node = super().compose_node(parent, index)
+        self.values += self._sizes.get(id(node), MAX_VALUES) if is_alias else 1
+        self._sizes.setdefault(id(node), self.values - before)
+        if self.values > MAX_VALUES:
+            raise yaml.YAMLError(f"it stands for more than the limit of {MAX_VALUES:,} values")
+        return node
+
+
 def _load_yaml(path: Path) -> dict[str, Any]:
-    with open_text(path) as stream:
-        try:
-            about = yaml.safe_load(stream)
-        except yaml.YAMLError as error:
-            mark = getattr(error, "problem_mark", None)
-            cause = getattr(error, "problem", None) or "unreadable characters"
-            raise InputError(f"not YAML: {cause}", path, mark.line + 1 if mark else None) from None
+    text = "\n".join(map(str.rstrip, read_text(path, MAX_SETTINGS_BYTES).split("\n")))  # YAML refuses a stray tab
+    try:
+        about = yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        raise InputError(f"not YAML: {error.problem}", path, line) from None
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, RecursionError) as error:  # as for `!!int x`
+        raise InputError(f"not YAML: {str(error).partition(chr(10))[0] or 'nested too deeply'}", path) from None
     if not isinstance(about, dict):
         raise InputError("expected lines of the form `key: value`", path)
     return about
@@ -77,16 +104,20 @@ def read_extras(folder: Path) -> Extras | None:
     path = folder / EXTRAS
     if not path.exists():
         return None
-    with open_text(path) as stream:
-        try:
-            saved = json.load(stream)
-        except json.JSONDecodeError as error:
-            raise InputError(f"not JSON: {error.msg}", path, error.lineno) from None
+    text = read_text(path, MAX_SETTINGS_BYTES)
+    try:
+        saved = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not JSON: {getattr(error, 'msg', error)}", path, getattr(error, "lineno", None)) from None
     if not isinstance(saved, dict) or saved.get("version") != EXTRAS_VERSION:
         raise InputError(f"this release reads only version {EXTRAS_VERSION} of this file", path)
     for key, kind in zip(Extras._fields, (bool, bool, list, bool, dict), strict=True):
         if not isinstance(saved.get(key), kind):
             raise InputError(f"{key} must be a {kind.__name__}", path)
+    if not all(isinstance(name, str) for name in saved["incomplete"]):
+        raise InputError("incomplete must list names", path)
+    if not all(map(is_definition, saved["solver_definitions"].values())):
+        raise InputError("each of solver_definitions must give an engine's name and a table of settings", path)
     return Extras(*(saved[key] for key in Extras._fields))
 
 

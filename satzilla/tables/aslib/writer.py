@@ -10,14 +10,15 @@ import yaml
 
 from satzilla.scenario import Scenario
 from satzilla.solvers.errors import InputError
-from satzilla.solvers.files import StrPath, write_atomically
+from satzilla.solvers.files import StrPath, check_output_folder, write_atomically
 from satzilla.tables.aslib.arff_files import arff_text, quoted
 from satzilla.tables.aslib.description import DESCRIPTION, EXTRAS, EXTRAS_VERSION, Extras, read_extras
 from satzilla.tables.aslib.reader import RUN_STATUSES
 
 _KEY = {"instance_id": "STRING", "repetition": "NUMERIC"}
 _STEP_STATUSES = ("ok", "timeout", "memout", "presolved", "crash", "unknown", "other")
-_RUNS, _TRUTH = "algorithm_runs.arff", "ground_truth.arff"
+_RUNS, _FOLDS, _TRUTH = "algorithm_runs.arff", "cv.arff", "ground_truth.arff"
+_FEATURE_FILES = ("feature_values.arff", "feature_costs.arff", "feature_runstatus.arff")
 
 
 def write_aslib(scenario: Scenario, folder: StrPath) -> None:
@@ -25,12 +26,13 @@ def write_aslib(scenario: Scenario, folder: StrPath) -> None:
 
     Replaces a scenario that this function wrote, refuses to replace any other, and leaves unrelated files alone.
     """
+    check_aslib_folder(folder)
     folds = scenario.folds
     if folds is None:
         folds = np.random.default_rng(0).permutation(len(scenario.instances)) % 10 + 1
     files = {
         _RUNS: _runs(scenario),
-        "cv.arff": _by_instance("cv", scenario, {"fold": "NUMERIC"}, [[str(int(fold))] for fold in folds]),
+        _FOLDS: _by_instance("cv", scenario, {"fold": "NUMERIC"}, [[str(int(fold))] for fold in folds]),
         _TRUTH: _truth(scenario),
         **_feature_files(scenario),
         DESCRIPTION: _yaml(_about_runs(scenario) | _about_features(scenario)),
@@ -40,14 +42,22 @@ def write_aslib(scenario: Scenario, folder: StrPath) -> None:
 
 def write_aslib_features(scenario: Scenario, folder: StrPath) -> None:
     """Write only the three feature files, and the part of the description that lists their steps."""
-    if (Path(folder) / _RUNS).exists():
-        raise InputError("holds a whole scenario, whose features would be lost; choose another folder", folder)
+    check_aslib_folder(folder, only_features=True)
     _write(Path(folder), scenario, {**_feature_files(scenario), DESCRIPTION: _yaml(_about_features(scenario))})
 
 
+def check_aslib_folder(folder: StrPath, only_features: bool = False) -> None:
+    """Refuse, before the work, a folder that `write_aslib` or `write_aslib_features` would."""
+    check_output_folder(folder, "ASlib files")
+    if only_features and Path(folder, _RUNS).exists():
+        raise InputError("holds a whole scenario, whose features would be lost; choose another folder", folder)
+    names = _FEATURE_FILES if only_features else (_RUNS, _FOLDS, _TRUTH, *_FEATURE_FILES)
+    if read_extras(Path(folder)) is None:
+        for taken in filter(Path.exists, (Path(folder, name) for name in (*names, DESCRIPTION))):
+            raise InputError("exists, and satzilla did not write it; choose another folder", taken)
+
+
 def _write(folder: Path, scenario: Scenario, files: Mapping[str, str | None]) -> None:
-    if read_extras(folder) is None and (taken := [name for name in files if (folder / name).exists()]):
-        raise InputError("exists, and satzilla did not write it; choose another folder", folder / taken[0])
     extras = Extras(
         stopped_at=scenario.stopped_at is not None,
         gave_up=scenario.gave_up is not None,
@@ -144,12 +154,13 @@ def _feature_files(scenario: Scenario) -> dict[str, str]:
     values, costs = (
         [list(map(_number, row)) for row in matrix.tolist()] for matrix in (scenario.features, scenario.step_costs)
     )
-    tables = {
-        "feature_values": (dict.fromkeys(scenario.feature_names, "NUMERIC"), values),
-        "feature_costs": (dict.fromkeys(steps, "NUMERIC"), costs),
-        "feature_runstatus": (dict.fromkeys(steps, _nominal(_STEP_STATUSES)), scenario.step_status.tolist()),
-    }
-    return {f"{name}.arff": _by_instance(name, scenario, *table) for name, table in tables.items()}
+    tables = (
+        (dict.fromkeys(scenario.feature_names, "NUMERIC"), values),
+        (dict.fromkeys(steps, "NUMERIC"), costs),
+        (dict.fromkeys(steps, _nominal(_STEP_STATUSES)), scenario.step_status.tolist()),
+    )
+    named = zip(_FEATURE_FILES, tables, strict=True)
+    return {name: _by_instance(name.removesuffix(".arff"), scenario, *table) for name, table in named}
 
 
 def _truth(scenario: Scenario) -> str | None:
