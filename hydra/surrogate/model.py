@@ -1,5 +1,7 @@
 """A configuration's log cost over the instances, with its uncertainty, learnt from a history."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import ndtr, ndtri
 
@@ -17,20 +19,37 @@ WIDEST = 1e6  # times the median: a quality beyond it stands for a failure
 FASTEST = 1e-6  # of the cutoff: a log needs a positive time
 
 
+class LogRuns(NamedTuple):
+    configurations: np.ndarray  # this and the next three by run
+    logs: np.ndarray  # of the cost, less the instance's hardness
+    capped: np.ndarray  # so that the log is a lower bound
+    ceilings: np.ndarray  # the most that the log could be
+    seen: np.ndarray  # the instances that have runs
+    instances: np.ndarray  # each run's place in `seen`
+    hardness: np.ndarray  # by place in `seen`
+    shift: float  # taken from a quality before its log
+
+
+def log_runs(history: History) -> LogRuns:
+    problem, cells = history.problem, list(history.results)
+    configurations = np.array([configuration for configuration, _ in cells])
+    seen, instances = np.unique([history.pairs[pair][0] for _, pair in cells], return_inverse=True)
+    costs = np.array([history.costs[configuration].get(pair, np.nan) for configuration, pair in cells], float)
+    capped = np.isnan(costs)
+    costs[capped] = [history.results[cells[row]].seconds for row in np.flatnonzero(capped)]
+    costs[np.isin(configurations, list(history.barred))] = np.inf
+    logs, ceilings, shift = _logs(problem, costs, capped, seen[instances])
+    hardness = _hardness(logs[~capped], configurations[~capped], instances[~capped], len(seen))
+    logs, ceilings = logs - hardness[instances], ceilings - hardness[instances]
+    return LogRuns(configurations, logs, capped, ceilings, seen, instances, hardness, shift)
+
+
 class Model:
     """Each instance's hardness is taken out first, so that the trees spend their splits on the parameters."""
 
     def __init__(self, history: History, rng: np.random.Generator) -> None:
-        problem, cells = history.problem, list(history.results)
-        configurations = np.array([configuration for configuration, _ in cells])
-        seen, instances = np.unique([history.pairs[pair][0] for _, pair in cells], return_inverse=True)
-        costs = np.array([history.costs[configuration].get(pair, np.nan) for configuration, pair in cells], float)
-        capped = np.isnan(costs)
-        costs[capped] = [history.results[cells[row]].seconds for row in np.flatnonzero(capped)]
-        costs[np.isin(configurations, list(history.barred))] = np.inf
-        logs, ceilings = self._logs(problem, costs, capped, seen[instances])
-        hardness = _hardness(logs[~capped], configurations[~capped], instances[~capped], len(seen))
-
+        problem = history.problem
+        configurations, logs, capped, ceilings, seen, instances, hardness, self._shift = log_runs(history)
         sizes = problem.space.sizes
         categories = np.where(problem.space.categorical & (sizes <= MOST_CATEGORIES), sizes, 0).astype(np.int64)
         self._scale = np.maximum(categories, 1)
@@ -42,7 +61,7 @@ class Model:
             np.ascontiguousarray(features.T, np.float32),
             np.exp(hardness) / len(seen),
         )
-        self._trend, self._forest = _fit(data, logs - hardness[instances], capped, ceilings - hardness[instances], rng)
+        self._trend, self._forest = _fit(data, logs, capped, ceilings, rng)
 
     def predict(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and standard deviation across the trees, for canonical points."""
@@ -54,25 +73,24 @@ class Model:
         """In the objective's own unit."""
         return np.exp(self.predict(points)[0]) + self._shift
 
-    def _logs(
-        self, problem: Problem, costs: np.ndarray, capped: np.ndarray, instances: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The log costs, and the most that each could be. A quality is first shifted to where its log is of use."""
-        objective, self._shift = problem.objective, 0.0
-        if objective.runtime:
-            ceilings = np.full(len(costs), objective.penalty * objective.cutoff)
-            if problem.bounds is not None:
-                ceilings = np.minimum(ceilings, problem.bounds[instances])
-            return np.log(np.clip(costs, FASTEST * min(objective.cutoff, 1e3), ceilings)), np.log(ceilings)
-        solved = costs[np.isfinite(costs) & ~capped & (costs != objective.crash_cost)]
-        least, middle, most = np.quantile(solved, [0, 0.5, 1]) if len(solved) else (1, 1, 1)
-        spread = (middle - least) or (most - least) or abs(least) or 1.0
-        self._shift = max(least - spread, 0.0) if least > 0 else least - spread
-        ceiling = 2 * np.clip(
-            most - self._shift, spread, WIDEST * max(spread, middle - self._shift)
-        )  # failures go here
-        shifted = np.clip(np.where(capped, np.inf, costs - self._shift), least - self._shift, ceiling)
-        return np.log(shifted), np.full(len(costs), np.log(ceiling))
+
+def _logs(
+    problem: Problem, costs: np.ndarray, capped: np.ndarray, instances: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """The log costs, the most that each could be, and the shift that brings a quality to where its log is of use."""
+    objective, shift = problem.objective, 0.0
+    if objective.runtime:
+        ceilings = np.full(len(costs), objective.penalty * objective.cutoff)
+        if problem.bounds is not None:
+            ceilings = np.minimum(ceilings, problem.bounds[instances])
+        return np.log(np.clip(costs, FASTEST * min(objective.cutoff, 1e3), ceilings)), np.log(ceilings), shift
+    solved = costs[np.isfinite(costs) & ~capped & (costs != objective.crash_cost)]
+    least, middle, most = np.quantile(solved, [0, 0.5, 1]) if len(solved) else (1, 1, 1)
+    spread = (middle - least) or (most - least) or abs(least) or 1.0
+    shift = max(least - spread, 0.0) if least > 0 else least - spread
+    ceiling = 2 * np.clip(most - shift, spread, WIDEST * max(spread, middle - shift))  # failures go here
+    shifted = np.clip(np.where(capped, np.inf, costs - shift), least - shift, ceiling)
+    return np.log(shifted), np.full(len(costs), np.log(ceiling)), shift
 
 
 def _hardness(logs: np.ndarray, configurations: np.ndarray, instances: np.ndarray, count: int) -> np.ndarray:
