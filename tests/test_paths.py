@@ -50,3 +50,11 @@ def test_any_path_works_in_every_command(tmp_path, monkeypatch, capsys, name):
     run("hydra", *source, "--groups", "size", "--spaces", "mine", "--budget", 2, "-o", f"{name}.grown", "--", name)
     assert all(Path(f"{name}.{kind}").stat().st_size for kind in ("drat", "json", "html", "grown"))
     assert list(tmp_path.iterdir()) == [home]
+
+
+@pytest.mark.parametrize(
+    ("words", "named"), [([""], "an argument"), (["a", "--answers", ""], "--answers"), (["a", "--work="], "--work")]
+)
+def test_an_unset_shell_variable_is_no_path(capsys, words, named):
+    assert main(["train", *words, "-o", "p"]) == 1
+    assert capsys.readouterr().err == f"satzilla: error: {named} is empty\n"

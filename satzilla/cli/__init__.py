@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import itertools
 import os
 import signal
 import sys
@@ -16,6 +17,15 @@ COMMANDS = ("solve", "train", "evaluate", "analyze", "select", "features", "conf
 
 
 class _Commands(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """An unset shell variable must not pass for the current folder, or for an option that was left out."""
+        for before, word in itertools.pairwise(["", *args]):
+            if word.startswith("--") and word.find("=") == len(word) - 1:
+                raise click.UsageError(f"{word[:-1]} is empty")
+            if not word:
+                raise click.UsageError(f"{before if before.startswith('-') else 'an argument'} is empty")
+        return super().parse_args(ctx, args)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -15,7 +15,7 @@ from satzilla.scenario import FeatureStep, Scenario
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath, write_atomically
 from satzilla.tables.cells import plain_name, protect, word
-from satzilla.tables.grid import folders_of
+from satzilla.tables.grid import MAX_VALUE, folders_of
 from satzilla.tables.layouts import ANSWERS, Table, read_table
 from satzilla.tables.sheet import open_sheet
 
@@ -92,8 +92,8 @@ def _solved_seconds(table: Table, cutoff: float | None, path: StrPath) -> np.nda
     if cutoff is None:
         longest = seconds[np.isfinite(seconds)].max(initial=0)
         raise InputError(f"give the time limit of these runs with --cutoff (the longest time is {longest:g})", path)
-    if not 0 < cutoff < math.inf:
-        raise InputError(f"the cutoff must be a positive number of seconds, not {cutoff}")
+    if not 0 < cutoff <= MAX_VALUE:
+        raise InputError(f"the cutoff must be a positive number of seconds up to {MAX_VALUE}, not {cutoff}")
     # Without a status, a time equal to the cutoff is how tables record a timeout.
     return np.where(seconds <= cutoff if table.reported_solved else seconds < cutoff, seconds, np.inf)
 

@@ -11,6 +11,7 @@ from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath
 
 MAX_CELLS = 200_000_000
+MAX_VALUE = 1e100  # of a cutoff or a quality, so that sums and squares stay finite
 BATCH_ROWS = 500  # converted a column at a time, which takes a third of the time of a row at a time
 
 

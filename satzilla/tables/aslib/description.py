@@ -1,7 +1,6 @@
 """A scenario's `description.txt`, and the `satzilla.json` that holds what ASlib has no place for."""
 
 import json
-import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,11 +10,12 @@ from satzilla.scenario import FeatureStep
 from satzilla.solvers.catalog import is_definition
 from satzilla.solvers.errors import InputError
 from satzilla.solvers.files import MAX_SETTINGS_BYTES, read_text
+from satzilla.tables.grid import MAX_VALUE
 
 DESCRIPTION = "description.txt"
 EXTRAS = "satzilla.json"
 EXTRAS_VERSION = 1
-MAX_VALUES, MAX_DEPTH = 1_000_000, 50  # in the description
+MAX_NODES, MAX_DEPTH = 1_000_000, 50  # in the description
 
 
 class Description(NamedTuple):
@@ -54,10 +54,10 @@ class _Loader(yaml.SafeLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
         before, is_alias = self.values, self.check_event(yaml.AliasEvent)
         node = super().compose_node(parent, index)
-        self.values += self._sizes.get(id(node), MAX_VALUES) if is_alias else 1
+        self.values += self._sizes.get(id(node), MAX_NODES) if is_alias else 1
         self._sizes.setdefault(id(node), self.values - before)
-        if self.values > MAX_VALUES:
-            raise yaml.YAMLError(f"it stands for more than the limit of {MAX_VALUES:,} values")
+        if self.values > MAX_NODES:
+            raise yaml.YAMLError(f"it stands for more than the limit of {MAX_NODES:,} values")
         return node
 
 
@@ -139,8 +139,10 @@ def _steps(declared: object, path: Path) -> tuple[FeatureStep, ...]:
 
 def _cutoff(value: object, path: Path) -> float:
     try:
-        if 0 < (seconds := float(str(value))) < math.inf:
+        if 0 < (seconds := float(str(value))) <= MAX_VALUE:
             return seconds
     except ValueError:
         pass
-    raise InputError(f"algorithm_cutoff_time must be a positive number of seconds, not {value!r}", path)
+    raise InputError(
+        f"algorithm_cutoff_time must be a positive number of seconds up to {MAX_VALUE}, not {value!r}", path
+    )

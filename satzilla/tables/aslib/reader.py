@@ -13,7 +13,7 @@ from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath
 from satzilla.tables.aslib.arff_files import open_arff
 from satzilla.tables.aslib.description import DESCRIPTION, Description, Extras, read_description, read_extras
-from satzilla.tables.grid import Grid, folders_of, spread
+from satzilla.tables.grid import MAX_VALUE, Grid, folders_of, spread
 
 RUN_STATUSES = ("ok", "timeout", "memout", "not_applicable", "crash", "other")
 _OK, _TIMEOUT, _NOT_RUN = (RUN_STATUSES.index(status) for status in ("ok", "timeout", "not_applicable"))
@@ -58,7 +58,7 @@ def _read_runs(path: Path, about: Description, extras: Extras | None) -> Scenari
             values.frombytes(_numbers(measures, about.measure, path).tobytes())
             repetitions.frombytes(_numbers(turns, "repetition", path).tobytes())
             statuses.fromlist(list(map(codes.__getitem__, outcomes)))
-    valid = np.asarray(values) >= 0 if about.cutoff else np.isfinite(values)
+    valid = np.asarray(values) >= 0 if about.cutoff else np.abs(values) <= MAX_VALUE
     if (bad := np.flatnonzero(~valid & (np.asarray(statuses) == _OK))).size:
         raise InputError(f"a run with the status ok has the {about.measure} {values[bad[0]]}", path, grid.lines[bad[0]])
     if not values:
