@@ -6,6 +6,7 @@ from satzilla.selectors.auto import Auto
 from satzilla.selectors.base import Selector
 from satzilla.selectors.boosting import Boosting
 from satzilla.selectors.forests import CensoredForest, Pairwise, Satzilla12
+from satzilla.selectors.gaussian import Boms
 from satzilla.selectors.nearest import Isac, SunnySelector
 from satzilla.selectors.ridge import Satzilla07, Satzilla09
 from satzilla.selectors.static import SingleBest, StaticSchedule
@@ -19,6 +20,7 @@ SELECTORS: dict[str, Callable[..., Selector]] = {
     "satzilla-09": Satzilla09,
     "forest": CensoredForest,
     "xgboost": Boosting,
+    "boms": Boms,
     "pairwise": Pairwise,
     "satzilla-12": Satzilla12,
     "sunny": SunnySelector,
