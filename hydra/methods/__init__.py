@@ -21,6 +21,9 @@ METHODS = {
     "irace": "irace:irace",
     "roar": "intensify:roar",
     "smac": "smac:smac",
+    "spo": "spo:spo",
+    "rembo": "rembo:rembo",
+    "boms": "boms:boms",
     "cmaes": "evolution:cmaes",
     "de": "evolution:de",
 }
