@@ -19,18 +19,23 @@ def evaluate(
     portfolio: Portfolio | StrPath | None = None,
     *,
     selector: str | None = None,
+    tune: bool | int = False,
     hold_out_families: bool = False,
     progress: Progress = silent,
 ) -> Evaluation:
     """PAR10, PAR2, solved and closed gap of `portfolio`, or else of `selector` (by default `auto`) cross-validated.
 
     `hold_out_families` makes the folds of whole folders, to show how a selector does on kinds that it has never seen.
+    `tune` measures what `train` does with it: the search starts anew in each fold, and never sees the held-out one.
     """
+    if portfolio is None and tune:
+        return _nested(source, selector or "auto", tune, hold_out_families, progress)
     if portfolio is None:
         name = selector or "auto"
         return compare(source, [name], hold_out_families=hold_out_families, progress=progress)[name]
-    if selector is not None or hold_out_families:
-        raise InputError("a trained portfolio is evaluated as it is: --selector and --hold-out-families do not apply")
+    if selector is not None or tune or hold_out_families:
+        options = "--selector, --tune and --hold-out-families"
+        raise InputError(f"a trained portfolio is evaluated as it is: {options} do not apply")
     if not isinstance(portfolio, Portfolio):
         portfolio = Portfolio.load(portfolio)
     policy = portfolio.policy
@@ -71,6 +76,15 @@ def compare(
 def write_schedules(evaluation: Evaluation, path: StrPath) -> None:
     """Save each instance's schedule as JSON, in the form of the Open Algorithm Selection Challenge."""
     write_atomically(path, json.dumps(evaluation.listed_schedules()) + "\n")
+
+
+def _nested(source: SourceLike, start: str, tune: bool | int, families: bool, progress: Progress) -> Evaluation:
+    from satzilla.hydra.selection import tuned_selector
+
+    seed = _seed(source)
+    estimator = tuned_selector(start, tune, seed).set_params(hold_out_families=families)
+    scenario, report = load_scenario(source, progress=progress), partial(progress, "tuning in each fold")
+    return cross_validate(scenario, estimator, hold_out_families=families, seed=seed, progress=report)
 
 
 def _seed(source: SourceLike) -> int:

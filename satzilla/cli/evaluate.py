@@ -2,20 +2,21 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
 
 import click
 
 from satzilla.api.sources import Source
 from satzilla.cli import options
 from satzilla.evaluation import Estimate, Evaluation, Performance
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.files import check_output
 
 
 @click.command("evaluate")
 @options.source
 @click.option("--portfolio", metavar="P", help="Evaluate this trained portfolio, not a selector.")
 @click.option("--selector", metavar="NAME", help="The selector to cross-validate, A,B or all.  [default: auto]")
+@click.option("--tune", is_flag=True, help="Measure `train --tune`: tune anew within each fold.")
+@click.option("--tune-fits", type=click.IntRange(1), metavar="N", help="Tune with so many fits.  [default: 40]")
 @click.option("--hold-out-families", is_flag=True, help="Make the folds of whole folders.")
 @click.option("--schedules", type=click.Path(dir_okay=False), metavar="F", help="Write the schedules as JSON.")
 @options.as_json
@@ -23,6 +24,8 @@ def command(
     source: Source,
     portfolio: str | None,
     selector: str | None,
+    tune: bool,
+    tune_fits: int | None,
     hold_out_families: bool,
     schedules: str | None,
     as_json: bool,
@@ -31,11 +34,11 @@ def command(
     from satzilla.api.evaluate import compare, evaluate, write_schedules
     from satzilla.cli.progress import progress_bar
 
-    if schedules:
-        _check_writable(Path(schedules))
+    if schedules is not None:
+        check_output(schedules, "schedule file", b"{", streams=True)
     if selector and not portfolio and (selector == "all" or "," in selector):
-        if schedules:
-            raise click.UsageError("--schedules needs one selector")
+        if schedules or tune or tune_fits:
+            raise click.UsageError(f"{'--schedules' if schedules else '--tune'} needs one selector")
         names = None if selector == "all" else [name.strip() for name in selector.split(",")]
         with progress_bar() as progress:
             results = compare(source, names, hold_out_families=hold_out_families, progress=progress)
@@ -45,23 +48,20 @@ def command(
             _print_table(results)
         return
     with progress_bar() as progress:
-        result = evaluate(source, portfolio, selector=selector, hold_out_families=hold_out_families, progress=progress)
+        result = evaluate(
+            source,
+            portfolio,
+            selector=selector,
+            tune=tune_fits or tune,
+            hold_out_families=hold_out_families,
+            progress=progress,
+        )
     if as_json:
         click.echo(json.dumps(result.as_dict(), indent=1))
     else:
         print_evaluation(result)
     if schedules:
         write_schedules(result, schedules)
-
-
-def _check_writable(path: Path) -> None:
-    """Before the work, not after it. A slip of the hand must not cost a portfolio or a table."""
-    if not path.resolve().parent.is_dir():
-        raise InputError("cannot write the schedules: the folder does not exist", path)
-    if path.is_file():
-        with path.open("rb") as file:
-            if file.read(1) not in (b"", b"{"):
-                raise InputError("this file exists and holds no schedules, so it is not overwritten", path)
 
 
 def print_evaluation(evaluation: Evaluation) -> None:
