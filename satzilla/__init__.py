@@ -22,6 +22,7 @@ _MODULES = {
     "configure": "api.configure",
     "grow_portfolio": "api.hydra",
     "list_solvers": "api.solvers",
+    "GaussianProcess": "gp.regressor",
     "Source": "api.sources",
     "load_scenario": "api.sources",
     "Scenario": "scenario",

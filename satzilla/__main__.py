@@ -4,15 +4,17 @@ import gc
 import os
 import sys
 
+_ANSWERED = {"solve": (10, 20), "mpe": (0,)}  # the exit codes, for the commands that have to start and end quickly
+
 
 def run() -> int:
-    solving = sys.argv[1:2] == ["solve"]
-    if solving:  # most formulas take less time than start-up, of which collecting and tearing down are a fifth
+    answered = _ANSWERED.get("".join(sys.argv[1:2]), ())
+    if answered:  # most formulas take less time than start-up, of which collecting and tearing down are a fifth
         gc.disable()
     from satzilla.cli import main
 
     code = main()
-    if solving and code in (10, 20):  # the answer is flushed, and every child has been reaped
+    if code in answered:  # the answer is flushed, and every child has been reaped
         os._exit(code)
     return code
 

@@ -4,6 +4,7 @@ Building the package runs this. After moving an installation to another processo
 """
 
 from satzilla.features import FEATURE_SETS, prepare
+from satzilla.gp import hellinger
 from satzilla.hydra.surrogate import forest
 from satzilla.solvers.catalog import ENGINES, built_in_engine
 from satzilla.solvers.dimacs import prepare_scanner
@@ -16,6 +17,7 @@ def compile_all() -> None:
     for domain in FEATURE_SETS:
         prepare("all", domain)
     forest.prepare()
+    hellinger.prepare()
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from satzilla.solvers.base import SAT, Solver, targeted_digest
 from satzilla.solvers.catalog import DOMAINS
 from satzilla.solvers.errors import InputError, warn
-from satzilla.solvers.files import StrPath, read_text
+from satzilla.solvers.files import MAX_TEXT_BYTES, StrPath, read_lines
 from satzilla.solvers.running.runner import Limits, Run, Target, run_solver
 
 _PACKED = ("", ".gz", ".bz2", ".xz")
@@ -92,11 +92,15 @@ def find_instances(sources: StrPath | Iterable[StrPath]) -> list[str]:
             continue
         for file in _in_folder(path) if path.is_dir() else _in_list(path) if _is_list(path) else [path]:
             found.setdefault(os.path.abspath(file), str(file))  # noqa: PTH100
-        if len(found) > MAX_INSTANCES:
-            raise InputError(f"too many files: the limit is {MAX_INSTANCES}", source)
+        _check_count(len(found), source)
     if not found:
         raise InputError("no CNF file was given")
     return list(found.values())
+
+
+def _check_count(files: int, source: StrPath) -> None:
+    if files > MAX_INSTANCES:
+        raise InputError(f"too many files: the limit is {MAX_INSTANCES}", source)
 
 
 def _in_folder(folder: Path) -> list[Path]:
@@ -105,6 +109,7 @@ def _in_folder(folder: Path) -> list[Path]:
         visited.add(Path(parent).resolve())
         folders[:] = sorted(f for f in folders if f[0] != "." and Path(parent, f).resolve() not in visited)
         files += [Path(parent, name) for name in names if name.lower().endswith(SUFFIXES) and name[0] != "."]
+        _check_count(len(files), folder)
     if not files:
         raise InputError(
             "the folder holds no .cnf or .dimacs file, nor a .uai or .bif file, plain or compressed", folder
@@ -129,8 +134,8 @@ def _is_list(path: Path) -> bool:
 
 def _in_list(listing: Path) -> list[Path]:
     """One path a line, relative to the list or else to the current folder. `#` starts a comment line."""
-    lines = [(number, line.strip().strip('"')) for number, line in enumerate(read_text(listing).splitlines(), 1)]
-    entries = [(number, line) for number, line in lines if line and not line.startswith("#")]
+    entries = [(number, name) for number, line in read_lines(listing, MAX_TEXT_BYTES) if (name := line.strip('"'))]
+    _check_count(len(entries), listing)
     files: list[Path] = []
     for number, line in entries:
         spellings = (line, line.replace("\\", "/"))

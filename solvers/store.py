@@ -65,6 +65,7 @@ _ADVICE = {
     "SQLITE_BUSY": "another program holds it; the runs in it are kept",
     "SQLITE_READONLY": "the runs in it are kept; copy it to a folder that you can write to, and give that as --work",
     "SQLITE_CORRUPT": _DAMAGED,
+    "SQLITE_ERROR": _DAMAGED,
     "SQLITE_NOTADB": _DAMAGED,
 }
 
@@ -256,7 +257,7 @@ class RunStore(contextlib.AbstractContextManager["RunStore"]):
         try:
             with self._connection:
                 yield self._connection
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
             code = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")  # an error in decoding text has none
             advice = next((text for name, text in _ADVICE.items() if code.startswith(name)), "the runs in it are kept")
             raise InputError(f"cannot use the run store: {error} ({advice})", self.path) from None

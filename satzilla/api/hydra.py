@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from satzilla.api.sources import FEATURE_SHARE, Source, as_source, chosen_solvers, open_table
-from satzilla.api.train import check_output, check_solved, portfolio_of
+from satzilla.api.train import check_solved, portfolio_of
 from satzilla.collection.feature_table import compute_missing, with_features
 from satzilla.collection.run_table import RunTable
 from satzilla.evaluation import Evaluation
@@ -17,13 +17,13 @@ from satzilla.hydra.growth.pool import Pool
 from satzilla.hydra.growth.search import Search, changed_settings
 from satzilla.hydra.problem import digest
 from satzilla.hydra.spaces.sources import solver_space
-from satzilla.portfolio import Portfolio
+from satzilla.portfolio import MAGIC, Portfolio
 from satzilla.scenario import Scenario
 from satzilla.selectors import make_selector
 from satzilla.solvers.base import Solver
 from satzilla.solvers.catalog import Catalog, Definition, load_catalog
 from satzilla.solvers.errors import InputError, warn
-from satzilla.solvers.files import StrPath
+from satzilla.solvers.files import StrPath, check_output
 from satzilla.solvers.parameters import Settings
 from satzilla.solvers.progress import Progress, silent
 
@@ -87,11 +87,13 @@ def grow_portfolio(
 
 def _checked(given: Source | StrPath | Sequence[StrPath], budget: float, output: StrPath | None) -> Source:
     if isinstance(given, Scenario) or not (source := as_source(given)).is_cnf:
-        raise InputError("Hydra runs new configurations, so it needs CNF files; `satzilla train` takes recorded runs")
+        raise InputError(
+            "Hydra runs new configurations, so it needs CNF files or networks; `satzilla train` takes recorded runs"
+        )
     if not 0 < budget < math.inf:
         raise InputError(f"the budget must be a positive number of seconds, not {budget}")
     if output is not None:
-        check_output(output)
+        check_output(output, "portfolio", MAGIC)
     return source
 
 

@@ -25,8 +25,10 @@ def command(source: Source, output: str, aslib: str | None, **asked: Any) -> Non
     from satzilla.cli.evaluate import print_evaluation
     from satzilla.cli.progress import progress_bar
     from satzilla.hydra.results.files import as_text
-    from satzilla.tables.aslib import write_aslib
+    from satzilla.tables.aslib import check_aslib_folder, write_aslib
 
+    if aslib:
+        check_aslib_folder(aslib)
     with progress_bar() as progress:
         grown = grow_portfolio(source, output, progress=progress, on_round=lambda r: click.echo(_text(r)), **asked)
     click.echo(f"\nWrote {output}, with {', '.join(grown.portfolio.policy.solvers)}.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from satzilla.solvers.errors import InputError
 from satzilla.solvers.files import StrPath
 from satzilla.solvers.instances import Instance
-from satzilla.tables.cells import word
+from satzilla.tables.cells import plain_name, word
 from satzilla.tables.layouts import ANSWERS, INSTANCE_HEADINGS
 from satzilla.tables.sheet import Row, Sheet, open_sheet
 
@@ -16,7 +16,7 @@ def read_answers(path: StrPath, instances: Sequence[Instance]) -> dict[str, str]
     """SAT or UNSAT by digest, from a table of files and answers. A file may be named by any end of its path."""
     digests: dict[tuple[str, ...], set[str]] = {}
     for instance in instances:
-        parts = Path(os.path.abspath(instance.path)).parts  # noqa: PTH100
+        parts = Path(plain_name(os.path.abspath(instance.path))).parts  # noqa: PTH100
         for start in range(len(parts)):
             digests.setdefault(parts[start:], set()).add(instance.digest)
     answers: dict[str, str] = {}
@@ -29,7 +29,8 @@ def read_answers(path: StrPath, instances: Sequence[Instance]) -> dict[str, str]
             name, answer = sheet.name(line, cells, file_column), ANSWERS.get(word(cells[column]))
             if answer is None and word(cells[column]) not in ("", "unknown"):
                 raise InputError(f"expected SAT, UNSAT or UNKNOWN, not {cells[column]!r}", path, line)
-            meant = digests.get(tuple(part for part in Path(name.replace("\\", "/")).parts if part != ".."), set())
+            parts = Path(plain_name(name)).parts
+            meant = digests.get(tuple(part for part in parts if part != ".."), set())
             if len(meant) > 1:
                 raise InputError(f"{name!r} fits several files: give more of its path", path, line)
             if answer and meant and answers.setdefault(min(meant), answer) != answer:

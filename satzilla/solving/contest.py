@@ -6,9 +6,8 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
-from satzilla.solvers.base import Answer, Outcome, Solver
+from satzilla.solvers.base import Answer, Outcome, Solver, Subject
 from satzilla.solvers.errors import warn
-from satzilla.solvers.formula import Formula
 from satzilla.solvers.native import loads_without_compiling
 from satzilla.solvers.proofs import Proofs
 from satzilla.solvers.running.child import Child, wait
@@ -22,7 +21,7 @@ CHEAP_RESTART_SECONDS = 1.0
 class Contest(contextlib.AbstractContextManager["Contest"]):
     def __init__(
         self,
-        formula: Formula,
+        formula: Subject,
         solver: Callable[[str], Solver],
         deadline: float,
         memory_mb: float,

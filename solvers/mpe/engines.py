@@ -56,7 +56,7 @@ def _prepare(searches: tuple[Method, ...]) -> None:
     sweep_levels(given.factors, 0)
     for method in searches:
         steps = method(Quest(network, given, 1, 0), settings)
-        for _ in range(4 if method is prove else 3):
+        for _ in range(5 if method is prove else 3):
             next(steps)
 
 

@@ -1,5 +1,7 @@
 """Large neighbourhood search: hold just enough variables for the rest to be solved exactly by elimination."""
 
+import itertools
+
 import numpy as np
 
 from satzilla.solvers.mpe.buckets import Buckets
@@ -12,6 +14,7 @@ from satzilla.solvers.mpe.restriction import allowing, restrict
 from satzilla.solvers.parameters import Settings
 
 NOISE = 4.0  # on the fill of each variable, so that the neighbourhoods differ
+GROWTH = (1, 4, 4, 16)  # of the largest table, from climb to climb
 STEP_WORK = 400_000  # of a step's many small array operations
 
 
@@ -24,8 +27,9 @@ def neighbourhood_search(quest: Quest, settings: Settings) -> Search:
     floors = np.repeat(core.maxima() + ZERO, np.diff(core.offsets))
     soft = core._replace(values=np.where(core.values > -np.inf, core.values, floors))
     smallest = max(int(settings["neighbourhood_size"]), int(core.sizes.max()) ** 2)
-    limit, climbed = min(smallest, MAX_MESSAGE_ENTRIES // len(core.sizes)), -np.inf
-    while True:
+    climbed = -np.inf
+    for climb in itertools.count():
+        limit = min(smallest * GROWTH[climb % len(GROWTH)], MAX_MESSAGE_ENTRIES // 4 // len(core.sizes))
         current = quest.best if quest.score > climbed else quest.random_assignment()
         score, failures, before = soft.score(current), 0, quest.score
         while failures < int(settings["neighbourhood_patience"]):

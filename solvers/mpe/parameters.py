@@ -26,11 +26,11 @@ _PENALTIES = (
 )
 _PATIENCE = Parameter("patience", 10.0, "restart after this multiple of the steps to a try's best", 1.5, 1000, log=True)
 _PROOF = (
-    Parameter("bucket_size", 256, "entries of a mini-bucket in the first round", 4, 1_000_000, log=True),
+    Parameter("bucket_size", 1024, "entries of a mini-bucket in the first round", 4, 1_000_000, log=True),
     Parameter("bucket_growth", 6.0, "from one round to the next", 2, 64, log=True),
     Parameter("branching", 1.0, "work on branch and bound, as a multiple of that on the buckets", 0.05, 20, log=True),
     Parameter("matching", "on", "make the mini-buckets of a variable agree on it", choices=_ON_OFF),
-    Parameter("shifting", 0.25, "work on making the factors agree, as a multiple of that on the buckets", 0, 2),
+    Parameter("shifting", 0.5, "work on making the factors agree, as a multiple of that on the buckets", 0, 2),
 )
 
 GUIDED = (_ELIMINATION, *_START, *_PENALTIES)
@@ -45,12 +45,12 @@ ITERATED = (
     _PATIENCE,
 )
 SAMPLING = (_ELIMINATION, *_START, Parameter("noise", 0.4, "the chance of a sampling step", 0.01, 1), _PATIENCE)
-BRANCHING = with_defaults((_ELIMINATION, *_PROOF), elimination_size=16)
+BRANCHING = with_defaults((_ELIMINATION, *_PROOF), elimination_size=512)
 HYBRID = (
     *BRANCHING,
     *with_defaults((*_START, *_PENALTIES), start_size=100),
-    Parameter("guided_share", 0.5, "work on GLS+, as a multiple of that on the proof", 0.01, 100, log=True),
+    Parameter("guided_share", 0.7, "work on GLS+, as a multiple of that on the proof", 0.01, 100, log=True),
     Parameter("neighbourhood_share", 0.5, "likewise for large neighbourhoods", 0.01, 100, log=True),
-    Parameter("neighbourhood_size", 512, "entries of a neighbourhood's largest table", 8, 100_000, log=True),
-    Parameter("neighbourhood_patience", 6, "neighbourhoods without a gain that end a climb", 1, 100, log=True),
+    Parameter("neighbourhood_size", 1024, "entries of a first neighbourhood's largest table", 8, 100_000, log=True),
+    Parameter("neighbourhood_patience", 3, "neighbourhoods without a gain that end a climb", 1, 100, log=True),
 )

@@ -6,6 +6,7 @@ import math
 import numpy as np
 
 from satzilla.solvers.mpe.branching import Branching
+from satzilla.solvers.mpe.buckets import Buckets
 from satzilla.solvers.mpe.layout import Factors
 from satzilla.solvers.mpe.network import slack
 from satzilla.solvers.mpe.ordering import Order, greedy_order, sweep_levels
@@ -14,8 +15,9 @@ from satzilla.solvers.mpe.shifting import shifted, sweep_work
 from satzilla.solvers.parameters import Settings
 
 ORDERING_SHARE = 0.25  # of the work of a round's elimination
-WORK_PER_ENTRY = 8  # of a message
-MAX_SWEEPS = 200  # in a round
+WORK_PER_ENTRY, WORK_PER_JOINT_ENTRY = 8, 2  # of a message, and of a joint table
+LEAST_EFFORT = 1e6  # that a round is taken to cost
+MAX_SWEEPS = 1000  # in a round
 MAX_BRANCHING_VARIABLES = 50_000  # the tree's lists grow faster than the network
 
 
@@ -28,11 +30,18 @@ def prove(quest: Quest, settings: Settings) -> Search:
             other = next(orders)
             order = min(order, other, key=lambda order: order.entries)
             yield other.work
-        if sweeps := min(math.ceil(float(settings["shifting"]) * (effort + 1e6) / sweep_work(factors)), MAX_SWEEPS):
+        if order.entries <= growth * max(effort, sweep_work(factors), LEAST_EFFORT) / WORK_PER_JOINT_ENTRY:
+            buckets = Buckets(factors, order.variables, order.entries)
+            if buckets.exact and buckets.entries <= MAX_MESSAGE_ENTRIES:
+                work = sum(quest.eliminating(buckets))  # without a pause, as this ends the quest
+                quest.offer(buckets.assign(quest.bits))
+                yield work
+        if sweeps := min(
+            math.ceil(float(settings["shifting"]) * (effort + LEAST_EFFORT) / sweep_work(factors)), MAX_SWEEPS
+        ):
             factors = shifted(factors, sweeps)
             yield sweeps * sweep_work(factors)
-        exact = order.entries * WORK_PER_ENTRY / 2 <= growth * effort
-        buckets = affordable_buckets(factors, order.variables, order.entries if exact else limit, math.inf)
+        buckets = affordable_buckets(factors, order.variables, limit, math.inf)
         effort, last = WORK_PER_ENTRY * buckets.entries, buckets.entries * 2 > MAX_MESSAGE_ENTRIES or limit > 2**40
         yield from quest.eliminating(buckets, settings["matching"] == "on")
         quest.offer(buckets.assign(quest.bits))

@@ -1,13 +1,14 @@
 """One conformance suite for all built-in solvers."""
 
 import itertools
+import math
 import random
 
 import pytest
 from pysat.solvers import Solver as Reference
 
-from satzilla.solvers.base import Outcome, Task
-from satzilla.solvers.catalog import BUILT_IN, built_in
+from satzilla.solvers.base import MPE, Outcome, Task
+from satzilla.solvers.catalog import BUILT_IN, DOMAINS, built_in
 from satzilla.solvers.cdcl import cadical, kissat
 from satzilla.solvers.cdcl.library import HANDLE, INT, TEXT, function
 from satzilla.solvers.dimacs import as_formula
@@ -17,6 +18,7 @@ from satzilla.solvers.running.runner import Limits, run_solver
 from satzilla.solvers.vetting import satisfiable_formulas
 from tests.drat import refutes
 from tests.formulas import pigeonhole, planted_ksat, random_ksat, shuffled, tseitin
+from tests.networks import brute_force, small_network
 
 ODD = [[], [[]], [[1], [-1]], [[1, 1, -2], [2, -2], [7]], [[5], [-5, 9], [-9, -5, 3]], [list(range(1, 500))]]
 NEARLY_CONTRADICTORY = [shuffled(pigeonhole(4)[1:]), shuffled(tseitin(8)[1:])]
@@ -43,6 +45,20 @@ def test_answers_agree_with_cadical(executor, name):
         assert outcome in ([expected] if solver.engine.complete else [expected, Outcome.UNKNOWN, Outcome.TIMEOUT])
         answered += outcome == expected
     assert answered > 2
+
+
+@pytest.mark.parametrize("name", DOMAINS[MPE].solvers)
+def test_answers_on_networks_agree_with_brute_force_under_any_settings(executor, name):
+    rng, engine, answered = random.Random(0), built_in(name).engine, 0
+    for network in map(small_network, range(12)):
+        settings = {p.name: rng.choice(p.choices or [p.low, p.high, p.default]) for p in engine.parameters}
+        optimum, solver = brute_force(network), built_in(name).configured(settings)
+        expected = Outcome.SAT if optimum > -math.inf else Outcome.UNSAT
+        asked = network.asking(network.question._replace(target=optimum))
+        outcome = executor.submit(run_solver, solver, asked, Limits(20 if engine.complete else 0.3)).result().outcome
+        assert outcome in ([expected] if engine.complete else [expected, Outcome.TIMEOUT]), settings
+        answered += outcome == expected
+    assert answered > 6
 
 
 @pytest.mark.parametrize("name", ["kissat", "cadical"])
