@@ -2,13 +2,14 @@
 
 import functools
 import os
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from satzilla.solvers.base import SAT, Solver, targeted_digest
 from satzilla.solvers.catalog import DOMAINS
-from satzilla.solvers.errors import InputError, warn
+from satzilla.solvers.errors import InputError, SatzillaWarning, warn
 from satzilla.solvers.files import MAX_TEXT_BYTES, StrPath, read_lines
 from satzilla.solvers.running.runner import Limits, Run, Target, run_solver
 
@@ -73,7 +74,8 @@ def find_target(instance: Instance, limits: Limits) -> Target:
 
 @functools.lru_cache(maxsize=1)
 def _load(instance: Instance) -> Any:
-    formula = DOMAINS[instance.domain].function("reader")(instance.path, ignore_header=True)
+    with warnings.catch_warnings(action="ignore", category=SatzillaWarning):  # `identify` has given them
+        formula = DOMAINS[instance.domain].function("reader")(instance.path, ignore_header=True)
     if instance.question is not None:
         formula = formula.asking(instance.question)
     if formula.digest != instance.digest:

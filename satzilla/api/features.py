@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
 
@@ -10,6 +10,7 @@ import numpy as np
 
 from satzilla.features import EVERY_GROUP, Extractor, GroupResult, prepare, resolve_groups
 from satzilla.scenario import FeatureStep, Scenario
+from satzilla.solvers.base import Subject
 from satzilla.solvers.dimacs import FormulaLike, as_formula
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.executor import RunExecutor, open_executor
@@ -149,7 +150,7 @@ def _submit(
 
 def _measure(source: FormulaLike, groups: tuple[str, ...], seed: int, ignore_header: bool) -> _Row | InputError:
     try:
-        read = read_subject if isinstance(source, str) else as_formula
+        read: Callable[..., Subject] = read_subject if isinstance(source, str) else as_formula
         extractor = Extractor(source.formula() if isinstance(source, Instance) else read(source, ignore_header), seed)
     except InputError as error:
         return error

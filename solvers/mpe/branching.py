@@ -50,14 +50,14 @@ class Branching:
         root, slots = len(buckets.tables.sizes), starts_of(np.append(buckets.tables.sizes, 1))
         cache = 1 << int(np.clip(buckets.entries.bit_length(), CACHE_BITS[0], CACHE_BITS[-1]))
         self._state = _State(
-            *integers(4, root + 1),
-            *np.zeros((6, root + 1)),
-            slots,
-            np.zeros(slots[-1]),
-            buckets.tables.offsets.copy(),
-            integers(cache),
-            np.empty(cache),
-            np.array([root, root, 1]),
+            slots=slots,
+            bounds=np.zeros(slots[-1]),
+            entries=buckets.tables.offsets.copy(),
+            cache_keys=integers(cache),
+            cache_scores=np.empty(cache),
+            cursor=np.array([root, root, 1]),
+            **{name: integers(root + 1) for name in ("assignment", "choices", "pending", "keys")},
+            **{name: np.zeros(root + 1) for name in ("needs", "bests", "misses", "hopes", "shares", "optima")},
         )
         self._state.needs[root] = incumbent
 

@@ -46,7 +46,8 @@ class Buckets:
             integers(len(sizes)),
             np.empty(((members + 1) * np.maximum(BLOCK, domains)).max(initial=0), np.uint32),
             integers(members.max(initial=0)),
-            *np.empty((2, block)),
+            np.empty(block),
+            np.empty(block),
             np.empty((np.diff(plan.made) * domains).max(initial=0)),
         )
         cursor = integers(1)

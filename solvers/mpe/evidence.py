@@ -4,7 +4,7 @@ import numbers
 import re
 from collections.abc import Mapping
 
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.files import StrPath
 from satzilla.solvers.mpe.network import Network, Question
 from satzilla.solvers.mpe.words import Text
@@ -70,6 +70,7 @@ def _read_numbered(source: Text, observed: _Observed) -> None:
     """A count and that many pairs. The layout of 2010 puts the number of samples first, which makes the length even."""
     words = [int(number) if number.is_integer() else number for number in source.numbers().tolist()]
     if not words:
+        warn(f"{source.file} is empty, so nothing is taken to be observed")
         return
     first = int(len(words) % 2 == 0 and words[0] == 1)
     if len(words) != first + 1 + 2 * words[first]:

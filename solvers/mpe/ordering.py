@@ -55,16 +55,15 @@ def greedy_order(
     edges = min(int(lengths @ (lengths - 1)) // 2 + min(16 * count, 1 << 22) + 2000, count * count // 2 + 2)
     logs = np.log(factors.sizes)
     graph = _Graph(
-        integers(count),
-        *np.empty((2, 2 * edges + 2), np.int32),
-        integers(2 << edges.bit_length()),
-        *integers(2, count),
-        logs,
-        logs.copy(),
-        np.ones(count, bool),
-        np.arange(count),
-        np.array([1, count]),
-        *integers(2, count),
+        links=np.empty(2 * edges + 2, np.int32),
+        ends=np.empty(2 * edges + 2, np.int32),
+        pairs=integers(2 << edges.bit_length()),
+        logs=logs,
+        weights=logs.copy(),
+        is_dirty=np.ones(count, bool),
+        dirty=np.arange(count),
+        counts=np.array([1, count]),
+        **{name: integers(count) for name in ("heads", "degrees", "fills", "near", "scratch")},
     )
     keys, order, entries = 0.001 * rng.random(count) + (0 if bias is None else bias), integers(count), np.zeros(1)
     rules = float(size_weight), math.log(limit) + 1e-9, int(fixing)

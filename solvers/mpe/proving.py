@@ -23,8 +23,8 @@ MAX_BRANCHING_VARIABLES = 50_000  # the tree's lists grow faster than the networ
 
 def prove(quest: Quest, settings: Settings) -> Search:
     factors, limit, growth = quest.core, float(settings["bucket_size"]), float(settings["bucket_growth"])
-    orders = (_order(factors, attempt, quest.rng) for attempt in itertools.count())
-    order, effort = next(orders), 0.0
+    orders = (_order(factors, attempt, quest.rng) for attempt in itertools.count(1))
+    order, effort = quest.order, 0.0
     while True:
         for _ in range(int(ORDERING_SHARE * effort / order.work)):
             other = next(orders)
@@ -64,8 +64,8 @@ def prove(quest: Quest, settings: Settings) -> Search:
 
 
 def _order(factors: Factors, attempt: int, rng: np.random.Generator) -> Order:
-    """Min-fill first. Later attempts vary it, and some sweep through the graph."""
+    """Most attempts vary min-fill, and some sweep through the graph."""
     if attempt % 8 == 1:
         return greedy_order(factors, rng, bias=1e3 * sweep_levels(factors, int(rng.integers(len(factors.sizes)))))
-    noise = rng.choice([0, 1.5, 3]) * rng.random(len(factors.sizes)) if attempt else None
-    return greedy_order(factors, rng, size_weight=rng.choice([0.01, 1, 4]) if attempt else 0.01, bias=noise)
+    noise = rng.choice([0, 1.5, 3]) * rng.random(len(factors.sizes))
+    return greedy_order(factors, rng, size_weight=rng.choice([0.01, 1, 4]), bias=noise)

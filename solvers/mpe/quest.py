@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from satzilla.solvers.base import Answer, Outcome
 from satzilla.solvers.mpe.buckets import Buckets
 from satzilla.solvers.mpe.layout import Factors, integers
 from satzilla.solvers.mpe.network import Network, slack
-from satzilla.solvers.mpe.ordering import greedy_order
+from satzilla.solvers.mpe.ordering import Order, greedy_order
 from satzilla.solvers.mpe.restriction import Restriction, allowing, prune, restrict
 from satzilla.solvers.native.rng import seeded
 
@@ -46,6 +47,11 @@ class Quest:
         self.bound = float(self.core.maxima().sum())
         self._model: np.ndarray | None = None
         self.offer(self.best)
+
+    @cached_property
+    def order(self) -> Order:
+        """Of the core, by min-fill."""
+        return greedy_order(self.core, self.rng)
 
     @property
     def goal(self) -> float:

@@ -79,7 +79,7 @@ class _Reader:
             self._fail(f"the file is cut short: expected {what}")
         number = self._floats[self._at]
         self._at += 1
-        if not (least <= number <= most and number.is_integer()):
+        if not (least <= number <= most and number % 1 == 0):
             self._fail(f"expected {what}, from {least} to {most:,}, not {number:.15g}")
         return int(number)
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Generator
 import numpy as np
 
 from satzilla.solvers.mpe.moves import BEST, GOAL, WORK, Walk, recount
-from satzilla.solvers.mpe.ordering import greedy_order
 from satzilla.solvers.mpe.quest import Quest, Search, affordable_buckets
 from satzilla.solvers.parameters import Settings
 
@@ -16,8 +15,7 @@ START_ENTRIES = 1 << 23  # of the messages behind a start, at most
 def first_assignment(quest: Quest, settings: Settings) -> Generator[int, None, np.ndarray]:
     if settings["start"] == "random":
         return quest.random_assignment()
-    order = greedy_order(quest.core, quest.rng).variables
-    buckets = affordable_buckets(quest.core, order, float(settings["start_size"]), START_ENTRIES)
+    buckets = affordable_buckets(quest.core, quest.order.variables, float(settings["start_size"]), START_ENTRIES)
     yield from quest.eliminating(buckets)
     quest.offer(assignment := buckets.assign(quest.bits))
     return assignment

@@ -72,7 +72,7 @@ def test_evidence_layouts(read, text):
     assert read(BIF, text).question.evidence == ((0, 1), (1, 2))
 
 
-@pytest.mark.parametrize(("text", "expected"), [("", ()), ("0", ()), ("1\n0", ()), ("1 1 0", ((1, 0),))])
+@pytest.mark.parametrize(("text", "expected"), [("0", ()), ("1\n0", ()), ("1 1 0", ((1, 0),))])
 def test_short_evidence(read, text, expected):
     assert read(UAI, text).question.evidence == expected
 
@@ -121,6 +121,11 @@ def test_evidence_beside_a_member_of_a_set_changes_its_digest(tmp_path):
 def test_errors_name_the_line_and_the_cause(read, model, evidence, message):
     with pytest.raises(InputError, match=message):
         read(model, evidence)
+
+
+def test_an_empty_evidence_file_gets_a_warning(read):
+    with pytest.warns(SatzillaWarning, match="is empty"):
+        assert read(UAI, "").question.evidence == ()
 
 
 def test_a_row_that_is_no_distribution_gets_a_warning(read):
