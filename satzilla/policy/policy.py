@@ -10,7 +10,9 @@ from satzilla.policy.model import Model, Situation, Turns, require
 from satzilla.schedule import Slot
 
 REACH = 2.0  # recorded runs are trusted up to this multiple of their cutoff
-GENERAL_SHARE = 0.5  # of the time past that reach goes to the best general solver
+# Of the time past that reach, the best general solver gets the first share, or the second if no other could refute.
+GENERAL_SHARE, SOLE_COMPLETE_SHARE = 1 / 3, 1 / 2
+LONG_SHOT_SHARE = 0.15  # of the first round, for the incomplete solvers that the plan thought little of
 ROUNDS = 12  # each doubles the time; after them the general solver keeps the rest
 INCOMPLETE_SHARE = 0.5  # of the time left, for an incomplete solver that is predicted to be the best
 _BATCH = 256  # instances planned at once
@@ -143,7 +145,8 @@ class Policy(NamedTuple):
             if not self.resumes and left < math.inf:
                 turns = [(solver, seconds * left / planned) for solver, seconds in turns]
             elif self.resumes and (timeout is None or timeout > REACH * self.cutoff):
-                turns = turns + _rounds(turns, max(planned, self.cutoff), left - planned)
+                incomplete = [s for s in order if self.solvers[s] in self.incomplete]
+                turns = turns + _rounds(turns, incomplete, max(planned, self.cutoff), left - planned)
         complete = [self.solvers[s] for s in order if self.solvers[s] not in self.incomplete]
         slots: list[Slot] = []
         for solver, seconds in turns:
@@ -172,17 +175,25 @@ class Policy(NamedTuple):
                 model.check(len(self.feature_names), outputs)
 
 
-def _rounds(turns: Turns, length: float, left: float) -> Turns:
-    """Rounds of doubling length, shared by the general solver and those that had much of the turns' time."""
+def _rounds(turns: Turns, incomplete: Sequence[int], length: float, left: float) -> Turns:
+    """Rounds of doubling length, shared by the general solver and those that had much of the turns' time.
+
+    The plan has failed by now, so the other incomplete solvers open each round: where they work at all, they are
+    quick. Their turns grow only with the square root of the rounds.
+    """
     totals: dict[int, float] = {}
     for solver, seconds in turns:
         totals[solver] = totals.get(solver, 0.0) + seconds
     major = {solver: seconds for solver, seconds in totals.items() if seconds >= max(totals.values()) / 3}
-    shares = {solver: (1 - GENERAL_SHARE) * seconds / sum(major.values()) for solver, seconds in major.items()}
-    shares[0] = shares.pop(0, 0.0) + GENERAL_SHARE
+    general = GENERAL_SHARE if major.keys() - {0, *incomplete} else SOLE_COMPLETE_SHARE
+    shares = {solver: (1 - general) * seconds / sum(major.values()) for solver, seconds in major.items()}
+    shares[0] = shares.pop(0, 0.0) + general
+    long_shots = [solver for solver in incomplete if solver not in shares]
     rounds: Turns = []
-    for _ in range(ROUNDS):
+    for number in range(ROUNDS):
         if left > 0:
-            rounds += [(solver, share * min(length, left)) for solver, share in shares.items()]
+            spare = LONG_SHOT_SHARE * 0.5 ** (number / 2) if long_shots else 0.0
+            rounds += [(solver, spare / len(long_shots) * min(length, left)) for solver in long_shots]
+            rounds += [(solver, (1 - spare) * share * min(length, left)) for solver, share in shares.items()]
         left, length = left - length, 2 * length
     return rounds

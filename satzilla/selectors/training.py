@@ -106,7 +106,8 @@ class Training:
         return whole._replace(**parts)
 
     def _order(self) -> np.ndarray:
-        general = int(np.where(self.complete, self.costs.mean(axis=0), np.inf).argmin())
+        shown = self.scenario.penalised(self.scenario.runtimes)  # the fallback must not rest on hopes for capped runs
+        general = int(np.where(self.complete, shown.mean(axis=0), np.inf).argmin())
         others = np.delete(np.arange(self.costs.shape[1]), general)
         with_general = np.minimum(self.costs[:, others], self.costs[:, [general]]).T
         return np.array([general, *others[cover(with_general, np.ones(len(self.costs)), len(others))]])

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from satzilla.evaluation import evaluate_policy
+from satzilla.policy import Policy
 from satzilla.scenario import FeatureStep
+from satzilla.schedule import Slot
 from satzilla.selectors import make_selector
 from satzilla.selectors.training import Training
 from tests.selectors.scenarios import formulas, specialists, table
@@ -35,7 +37,21 @@ def test_each_kind_gets_its_solver_at_any_timeout(policy, timeout):
     assert shares(random, timeout)["walk"] > 0.4
     assert parity.slots[0].solver == "algebra"
     if timeout > 60:
-        assert shares(random, timeout)["cdcl"] > 0.45 and shares(parity, timeout)["algebra"] < 0.01
+        assert shares(random, timeout)["cdcl"] > 0.45 and shares(parity, timeout)["algebra"] < 0.03
+
+
+def test_once_the_plan_has_failed_local_search_gets_a_small_and_shrinking_share():
+    policy = Policy(("cdcl", "walk", "algebra"), 5.0, (Slot("cdcl", 5),), ("walk",), resumes=True)
+    within, soon, late = (shares(policy.plan(None, timeout), timeout)["walk"] for timeout in (10, 40, 4000))
+    assert within == 0 < late < 0.02 < soon < 0.1
+
+
+def test_the_general_solver_is_chosen_by_what_was_seen_and_not_by_hopes_for_capped_runs():
+    runtimes = np.array([[1, 1, 0.4]] * 10 + [[np.inf, 9, 0.4]] + [[np.inf, np.inf, 0.4]] * 6)
+    stopped_at = np.tile([0.4, 10, 10], (len(runtimes), 1))
+    training = Training.of(table(runtimes, stopped_at=stopped_at, incomplete=frozenset("c")))
+    hopes = dict(zip(training.scenario.solvers, training.costs.mean(axis=0), strict=True))
+    assert hopes["a"] < hopes["b"] and training.scenario.solvers[0] == "b"
 
 
 def test_a_stranger_goes_to_the_general_solver(policy):
