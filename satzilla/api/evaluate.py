@@ -42,7 +42,7 @@ def evaluate(
     if not isinstance(source, Scenario) and (source := as_source(source)).is_cnf:
         if not portfolio.solver_definitions:
             raise InputError("the portfolio was trained on a table that does not say how to run its solvers")
-        source = replace(source, groups=policy.steps or None)
+        source = replace(source, groups=policy.steps or None, cutoff=source.cutoff or policy.cutoff)
     definitions = portfolio.solver_definitions
     scenario = load_scenario(source, features=bool(policy.steps), definitions=definitions, progress=progress)
     return evaluate_policy(policy, scenario, seed=_seed(source))

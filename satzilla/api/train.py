@@ -1,11 +1,9 @@
 """Training a portfolio."""
 
 import math
-import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from satzilla.api.sources import SourceLike, load_scenario
 from satzilla.evaluation import FOLDS, Evaluation, cross_validate
@@ -15,7 +13,7 @@ from satzilla.portfolio import MAGIC, Portfolio
 from satzilla.scenario import Scenario
 from satzilla.selectors import make_selector
 from satzilla.solvers.errors import InputError, warn
-from satzilla.solvers.files import StrPath
+from satzilla.solvers.files import StrPath, check_output
 from satzilla.solvers.progress import Progress, silent
 
 RUN_SHARE = 0.85  # of a budget goes to runs, and the rest to fitting and validation
@@ -57,7 +55,7 @@ def train(
         raise InputError(f"the budget must be a positive number of seconds, not {budget}")
     estimator = tuned_selector(selector, tune, seed) if tune else make_selector(selector, seed)
     if output is not None:
-        check_output(output)
+        check_output(output, "portfolio", MAGIC)
     run_seconds = budget and (TUNED_RUN_SHARE if tune else RUN_SHARE) * budget
     scenario = load_scenario(source, cheap=not all_runs, budget=run_seconds, progress=progress)
     check_solved(scenario)
@@ -84,22 +82,6 @@ def portfolio_of(policy: Policy, scenario: Scenario, selector: str) -> Portfolio
         name: scenario.solver_definitions[name] for name in policy.solvers if name in scenario.solver_definitions
     }
     return Portfolio(policy, definitions, {"selector": selector, "instances": len(scenario.instances)})
-
-
-def check_output(output: StrPath) -> None:
-    """Before hours of runs, not after them. Only a portfolio is overwritten."""
-    path = Path(output)
-    if path.is_dir():
-        raise InputError("this is a folder; name the portfolio file", output)
-    if path.exists() and not path.is_file():
-        raise InputError("the portfolio must go to an ordinary file", output)
-    folder = path.resolve().parent
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError("cannot write the portfolio: its folder is missing or read-only", output)
-    if path.exists() and path.stat().st_size:
-        with path.open("rb") as file:
-            if not file.read(64).startswith(MAGIC):
-                raise InputError("this file exists and is not a portfolio, so it is not overwritten", output)
 
 
 def check_solved(scenario: Scenario) -> None:
