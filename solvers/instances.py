@@ -90,7 +90,7 @@ def find_instances(sources: StrPath | Iterable[StrPath]) -> list[str]:
         path = Path(source)
         if not path.exists():
             raise InputError("no such file or folder", source)
-        if path.suffix == ".evid":  # it goes with its network, beside which a shell's * puts it
+        if is_evidence(path):
             continue
         for file in _in_folder(path) if path.is_dir() else _in_list(path) if _is_list(path) else [path]:
             found.setdefault(os.path.abspath(file), str(file))  # noqa: PTH100
@@ -98,6 +98,11 @@ def find_instances(sources: StrPath | Iterable[StrPath]) -> list[str]:
     if not found:
         raise InputError("no CNF file was given")
     return list(found.values())
+
+
+def is_evidence(path: StrPath) -> bool:
+    """Such a file is no instance. It goes with its network, beside which a shell's * puts it."""
+    return os.fspath(path).endswith(".evid")
 
 
 def _check_count(files: int, source: StrPath) -> None:

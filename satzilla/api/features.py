@@ -1,6 +1,7 @@
 """The features of CNF or network files, or of one formula in memory."""
 
 import functools
+import itertools
 import os
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
@@ -15,7 +16,7 @@ from satzilla.solvers.dimacs import FormulaLike, as_formula
 from satzilla.solvers.errors import InputError, warn
 from satzilla.solvers.executor import RunExecutor, open_executor
 from satzilla.solvers.files import StrPath
-from satzilla.solvers.instances import Instance, domain_of, find_instances, identify, read_subject
+from satzilla.solvers.instances import Instance, domain_of, find_instances, identify, is_evidence, read_subject
 from satzilla.solvers.progress import Progress, silent
 from satzilla.tables.csv_tables import csv_text
 
@@ -111,7 +112,7 @@ def _found(sources: Iterable[StrPath]) -> tuple[list[str], dict[str, _Row | Inpu
     """The files, and the errors of the sources that gave none."""
     outcomes: dict[str, _Row | InputError] = {}
     found: dict[str, str] = {}
-    for source in sources:
+    for source in itertools.filterfalse(is_evidence, sources):
         try:
             for path in find_instances(source):
                 found.setdefault(os.path.abspath(path), path)  # noqa: PTH100

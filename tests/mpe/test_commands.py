@@ -88,7 +88,8 @@ def test_a_portfolio_is_trained_evaluated_and_used(source, tmp_path):
 def test_configure_and_features_work_on_networks(source):
     tuned = api.configure("builtin:gls+", instances=source.paths[0], cutoff=1, runs=8, jobs=1, work=source.work)
     assert tuned.train_cost < 1 and "forgetting" in tuned.incumbent
-    features = api.compute_features(source.paths, jobs=1)
+    features = api.compute_features(sorted(source.paths[0].iterdir()), jobs=1)
+    assert not features.errors
     assert (features.values[:, features.names.index("observed-fraction")] > 0).tolist() == [True] + [False] * 5
 
 
