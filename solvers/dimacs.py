@@ -96,7 +96,7 @@ class _Reader:
             return text[:end], text[end:]
         # Inside a very long line: keep only its last word, or the fact that it is a comment.
         end = max(text.rfind(b" "), text.rfind(b"\t")) + 1
-        if comment := re.search(rb"(?:^|\s)[cC]", text):
+        if b"c" in text.lower() and (comment := re.search(rb"(?:^|\s)[cC]", text)):
             return text[: comment.start()] + b" ", b"c"
         return (text[:end], text[end:]) if len(text) - end <= MAX_WORD else (text + b" ", b"")
 
@@ -125,7 +125,7 @@ class _Reader:
             self.cursor[POSITION] += len(line)
 
     def check_trailer(self, text: bytes) -> None:
-        if _MORE_FORMULA.search(text):
+        if not text.isspace() and _MORE_FORMULA.search(text):
             self.fail("% or Ctrl-Z ends the formula here, but clauses follow (a comment starts with c)", len(self.text))
 
     def reserve(self, words: int) -> None:

@@ -2,6 +2,8 @@
 
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 LONGEST_LINE = 2000  # of a message, which may quote any amount of input
 
@@ -16,6 +18,15 @@ class InputError(ValueError):
 
 class SatzillaWarning(UserWarning):
     """Something the user should know, which does not change the result's validity."""
+
+
+@contextmanager
+def located(path: str | os.PathLike[str], line: int | None = None) -> Iterator[None]:
+    """Add the place to an `InputError`."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error), path, line) from None
 
 
 def warn(message: str) -> None:

@@ -1,16 +1,20 @@
 """What holds for every reader: other ways to save a file change nothing, and bad input is one `InputError`."""
 
 import bz2
+import codecs
 import contextlib
 import gzip
+import itertools
 import lzma
 import os
 import random
+import re
 import subprocess
 import tracemalloc
 
 import pytest
 
+from satzilla.solvers import compression
 from satzilla.solvers.errors import InputError
 from tests.readers import FILES, READERS, damaged, write_samples
 
@@ -56,6 +60,20 @@ def test_a_damaged_file_is_read_or_refused(folder, name):
             assert len(str(error)) <= 2000 and "\n" not in str(error)
             results.add(str(error))
     assert len(results) > 1
+
+
+def test_what_is_read_of_damaged_dimacs_is_what_it_says_in_blocks_of_any_size(folder, monkeypatch):
+    rng, accepted = random.Random(1), 0
+    for _ in range(1500):
+        (folder / "a.cnf").write_bytes(content := damaged(FILES["a.cnf"].encode(), rng))
+        monkeypatch.setattr(compression, "BLOCK_BYTES", rng.choice((3, 7, MEGABYTE)))
+        with contextlib.suppress(InputError):
+            clauses = BY_FILE["a.cnf"].read(folder / "a.cnf")
+            text = re.sub(rb"(?i)(?<!\S)(c|p\s+cnf)[^\r\n]*", b"", content.removeprefix(codecs.BOM_UTF8))
+            runs = itertools.groupby(map(int, re.split(rb"[%\x1a]", text)[0].split()), bool)
+            assert list(filter(None, clauses)) == [list(run) for is_clause, run in runs if is_clause], content
+            accepted += 1
+    assert accepted > 100
 
 
 @contextlib.contextmanager

@@ -11,10 +11,10 @@ from typing import Any
 from satzilla.hydra.scenarios.instance_lists import read_instance_list
 from satzilla.hydra.scenarios.scenario import BUILT_IN_PREFIX, TuningScenario
 from satzilla.hydra.targets.wrapper import NO_STEP_LIMIT
-from satzilla.solvers.errors import InputError, warn
+from satzilla.solvers.declarations import read_number
+from satzilla.solvers.errors import InputError, located, warn
 from satzilla.solvers.files import StrPath, read_lines
 from satzilla.solvers.parameters import unknown_name
-from satzilla.solvers.pcs import located, read_number
 
 MAX_UNKNOWN_KEYS = 200  # more than the older tools have
 

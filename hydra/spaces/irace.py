@@ -10,10 +10,10 @@ import numpy as np
 
 from satzilla.hydra.spaces.expressions import compile_term, mentioned
 from satzilla.hydra.spaces.space import Space
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.declarations import MAX_LINE, MAX_PARAMETERS, declare, parents_first, read_number
+from satzilla.solvers.errors import InputError, located
 from satzilla.solvers.files import StrPath, read_lines
 from satzilla.solvers.parameters import Parameter
-from satzilla.solvers.pcs import MAX_LINE, MAX_PARAMETERS, declare, located, parents_first, read_number
 
 DIGITS = 4  # of a real, unless the file says otherwise
 MAX_NAMES_IN_BOUND = 10

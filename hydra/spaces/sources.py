@@ -8,10 +8,11 @@ from typing import Any
 from satzilla.hydra.spaces.irace import DECLARATION, read_irace, without_comment
 from satzilla.hydra.spaces.space import Space
 from satzilla.solvers.base import Solver
-from satzilla.solvers.errors import InputError
+from satzilla.solvers.declarations import declare, parents_first
+from satzilla.solvers.errors import InputError, located
 from satzilla.solvers.files import StrPath, read_lines
 from satzilla.solvers.parameters import Parameter
-from satzilla.solvers.pcs import declare, located, parents_first, read_declarations
+from satzilla.solvers.pcs import read_declarations
 
 
 def as_space(source: "Space | StrPath | Sequence[Parameter] | Any") -> Space:
