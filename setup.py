@@ -18,8 +18,7 @@ class BuildWithKernels(build_py):
         if not self.editable_mode:
             shutil.rmtree(kernels, ignore_errors=True)  # those of an earlier build may be of older code
         environment = {**os.environ, "SATZILLA_KERNEL_CACHE": str(kernels)}
-        # If this fails, each kernel is compiled when it is first needed.
-        subprocess.run([sys.executable, "-B", "-m", "satzilla.precompile"], cwd=root, env=environment, check=False)
+        subprocess.run([sys.executable, "-B", "-m", "satzilla.precompile"], cwd=root, env=environment, check=True)
 
 
 class WithMachineCode(Distribution):
