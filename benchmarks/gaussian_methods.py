@@ -57,7 +57,7 @@ TARGETS = {  # the task for a seed, the runs, and the methods
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--first-seed", type=int, default=100)
     parser.add_argument("--targets", default=",".join(TARGETS))
     arguments = parser.parse_args()

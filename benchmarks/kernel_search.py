@@ -89,7 +89,7 @@ def trial(search, data, rows: int, seed: int) -> tuple[float, float, float]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--first-seed", type=int, default=100)
+    parser.add_argument("--first-seed", type=int, default=200)
     parser.add_argument("--rows", type=int, default=144)
     parser.add_argument("--data", default=",".join(DATA))
     arguments = parser.parse_args()

@@ -148,7 +148,8 @@ class Evidence:
                 shared = like.kernel[twin]
                 draws[:, variance] = like.logs[theirs[twin][0]]
             else:
-                draws[:, variance] = like.logs[-1]  # a new term explains what has passed for noise
+                # A new term explains anything from what has passed for noise to all of the variance.
+                draws[:, variance] = like.logs[-1] * (1 - self._rng.random(DRAWS) ** 2)
             for position, (base, place) in enumerate(zip(term, places, strict=True)):
                 if base in shared and base not in term[:position]:
                     source, count = theirs[twin][1 + shared.index(base)], len(PRIORS[base.kind])

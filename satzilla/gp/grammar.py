@@ -26,7 +26,7 @@ def is_lean(kernel: Kernel) -> bool:
 
 
 def neighbours(kernel: Kernel, bases: list[Base], rng: np.random.Generator | None = None) -> Iterator[Kernel]:
-    """A base is added, multiplies the kernel or one term, or replaces a factor; or a factor is dropped.
+    """A base is added, multiplies the kernel or a term, or replaces a factor; or a factor is dropped or made a term.
 
     They come base by base, or in random order if there is a generator.
     """
@@ -37,6 +37,7 @@ def neighbours(kernel: Kernel, bases: list[Base], rng: np.random.Generator | Non
         moves += [((base,), *kernel), tuple((base, *term) for term in kernel)]
         moves += [((base, *term), *rest) for term, rest in splits + shortened]
     moves += [(term, *rest) for term, rest in shortened]
+    moves += [(term[:i] + term[i + 1 :], term[i : i + 1], *rest) for term, rest in splits for i in range(len(term))]
     seen = {kernel}
     for index in range(len(moves)) if rng is None else rng.permutation(len(moves)):
         if (found := kernel_of(moves[index])) not in seen and is_lean(found):

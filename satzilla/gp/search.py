@@ -10,9 +10,9 @@ from satzilla.gp.grammar import base_kernels, is_lean, neighbours
 from satzilla.gp.hellinger import Hellinger
 from satzilla.gp.kernels import Base, Kernel, kernel_of, priors
 
-ACTIVE = 100  # candidates that are kept from one step to the next
-NEIGHBOURS = 15  # join them at each step, beside one random kernel,
-PARENTS = 3  # from the best of so many kernels that has any left
+ACTIVE = 70  # candidates that are kept from one step to the next
+SURVIVORS = 3  # are kept when there is a new best kernel, whose neighbours are then worth more than the old ones
+NEIGHBOURS = 15  # of the best kernel join them at each step, beside one random kernel
 PARSIMONY = 0.3  # log evidence that the search charges for a hyperparameter: an idle term costs next to none itself
 MARGIN = 1.5  # deviations by which a kernel should beat the best, or near-copies of that take all the evaluations
 LENGTHS = (0.35, 0.7, 1.4)  # of the kernel between kernels; the likeliest is used
@@ -29,7 +29,10 @@ def boms(evidence: Evidence, start: Fit, evaluations: int, rng: np.random.Genera
         nearby.append(neighbours(fits[-1].kernel, bases, rng))
         evidences = np.array([fit.evidence - PARSIMONY * len(fit.logs) for fit in fits])
         ranking = np.argsort(-evidences, kind="stable")
-        near_the_best = islice(chain.from_iterable(nearby[rank] for rank in ranking[:PARENTS]), NEIGHBOURS)
+        if ranking[0] == len(fits) - 1:
+            pool.keep(SURVIVORS)
+        parents = ranking if len(pool.candidates) < SURVIVORS else ranking[:1]
+        near_the_best = islice(chain.from_iterable(nearby[parent] for parent in parents), NEIGHBOURS)
         pool.add([*near_the_best, *filter(is_lean, [_random_kernel(bases, rng)])])
         if not pool.candidates:
             break
@@ -58,15 +61,26 @@ class _Pool:
     def take(self, evidences: np.ndarray) -> Kernel:
         """The best by expected improvement per second. Hyperparameters stand for seconds, so that a search repeats."""
         order = np.argsort(-_improvement(evidences, self._among, self._distances) / self._sizes, kind="stable")
-        chosen, kept = order[0], order[1 : ACTIVE + 1]
-        kernel, number, row = self.candidates[chosen], self._numbers[[chosen]], self._distances[chosen]
-        self._known.difference_update(self.candidates[dropped] for dropped in order[ACTIVE + 1 :])
-        self.candidates = [self.candidates[index] for index in kept]
-        self._numbers, self._sizes = self._numbers[kept], self._sizes[kept]
+        kernel, number, row = self.candidates[order[0]], self._numbers[order[:1]], self._distances[order[0]]
+        self._retain(order[1:])
+        self.keep(ACTIVE)
         self._evaluated = np.append(self._evaluated, number)
         self._among = np.vstack([np.column_stack([self._among, row]), np.append(row, 0)])
-        self._distances = np.hstack([self._distances[kept], self._hellinger.between(self._numbers, number)])
+        self._distances = np.hstack([self._distances, self._hellinger.between(self._numbers, number)])
         return kernel
+
+    def keep(self, count: int) -> None:
+        """Only those that were most promising at the last `take`. The others may be added again."""
+        self._known.difference_update(self.candidates[count:])
+        self._retain(np.arange(len(self.candidates))[:count])
+
+    def _retain(self, places: np.ndarray) -> None:
+        self.candidates = [self.candidates[place] for place in places]
+        self._numbers, self._sizes, self._distances = (
+            self._numbers[places],
+            self._sizes[places],
+            self._distances[places],
+        )
 
 
 def _improvement(evidences: np.ndarray, among: np.ndarray, distances: np.ndarray) -> np.ndarray:
