@@ -79,10 +79,10 @@ def test_train_saves_the_choice_and_reports_the_nested_figure(only_sunny, tmp_pa
     scenario = replace(specialists(45), folds=1 + np.arange(45) % 3)
     write_aslib(scenario, tmp_path / "runs")
     words = [str(tmp_path / "runs"), "--selector", "single-best", "--tune-fits", "10"]
-    trained = CliRunner().invoke(train_command.command, [*words, "-o", str(tmp_path / "p")]).output
+    trained = CliRunner().invoke(train_command.command, [*words, "-o", str(tmp_path / "p")]).stdout
     assert trained.startswith("Tuning chose sunny in 10 fits: it beat single-best by")
     assert Portfolio.load(tmp_path / "p").info["selector"] == "sunny"
-    assert trained.split("\n", 2)[2] == CliRunner().invoke(evaluate_command.command, words).output
+    assert trained.split("\n", 2)[2] == CliRunner().invoke(evaluate_command.command, words).stdout
 
 
 def test_with_few_instances_or_no_time_it_is_the_plain_selector():
@@ -107,3 +107,10 @@ def test_bad_requests_are_refused_before_the_source_is_read(tmp_path):
     (tmp_path / "file").touch()
     words = [str(tmp_path / "absent"), "-o", str(tmp_path / "p"), "--aslib", str(tmp_path / "file" / "below")]
     assert "cannot write the ASlib files" in str(CliRunner().invoke(train_command.command, words).exception)
+
+
+def test_a_wall_budget_is_shared_out_among_the_searches(monkeypatch):
+    limits, fit = [], TunedSelector.fit
+    monkeypatch.setattr(TunedSelector, "fit", lambda self, rows: limits.append(self.seconds) or fit(self, rows))
+    train(specialists(15), selector="sunny", tune=True, budget=1200)
+    assert len(limits) == 11 and 1000 < sum(limits) < 1200
