@@ -95,7 +95,7 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         (scratch := Path(name)).chmod(0o755)
         (scratch / "bin").mkdir()
-        for program in ("git", "uv"):
+        for program in ("git", "uv", "basename", "sed", "uname"):  # the last three are for git's scripts
             (scratch / "bin" / program).symlink_to(shutil.which(program) or parser.error(f"{program} was not found"))
         os.environ["PATH"] = str(scratch / "bin")
         os.environ.pop("PYTHONPATH", None)
