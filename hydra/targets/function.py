@@ -5,21 +5,24 @@ import functools
 import hashlib
 import inspect
 import math
-import pickle
+import random
 import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Executor, Future
 from typing import Any
 
-import cloudpickle
+import numpy as np
 
 from satzilla.hydra.problem import Job, Objective, Result, Target, at_once
+from satzilla.hydra.targets import libraries
+from satzilla.hydra.targets.parcels import Parcel, Unpacked, pickled, submit_with
 from satzilla.hydra.targets.reports import reported, supervised, with_grace
 from satzilla.solvers.base import Outcome
 from satzilla.solvers.errors import InputError
 
 ARGUMENTS = ("instance", "seed", "cutoff")
 START_SECONDS = 0.05  # allowed beyond the limit, for starting the process
+KEPT_SHARE = 0.25  # of a run's memory limit: what a worker may hold of other instances
 
 
 class Function(Target):
@@ -39,6 +42,7 @@ class Function(Target):
     ) -> None:
         self.function, self.objective, self.instances = function, objective, instances
         self.memory_mb, self.isolated = memory_mb, isolated
+        self._parcel = functools.cache(lambda name: Parcel(function if name is None else instances[name]))
         signature = inspect.signature(function)
         self.wanted = [name for name in ARGUMENTS if name in signature.parameters]
         try:
@@ -50,15 +54,14 @@ class Function(Target):
         source = ""
         with contextlib.suppress(OSError, TypeError):
             source = inspect.getsource(self.function)  # a pickle names an importable function without its code
-        return hashlib.sha256(self._pickled + _pickled(self.instances) + source.encode()).hexdigest()
+        return hashlib.sha256(pickled(self.function) + pickled(self.instances) + source.encode()).hexdigest()
 
     def submit(self, job: Job, executor: Executor) -> Future[Any]:
-        given = {"instance": self.instances[job.instance], "seed": job.seed, "cutoff": job.limit}
-        arguments = {name: given[name] for name in self.wanted}
         if not self.isolated:
-            return at_once(_call_here, self.function, dict(job.settings), arguments)
-        allowance = with_grace(job.limit) if "cutoff" in self.wanted else job.limit + START_SECONDS
-        return executor.submit(_call_apart, self._pickled, job, _pickled(arguments), allowance, self.memory_mb)
+            return at_once(_call_here, _bound(job, self.wanted, self.function, self.instances[job.instance]))
+        parcels = [self._parcel(None), *([self._parcel(job.instance)] if "instance" in self.wanted else [])]
+        call = functools.partial(_call_apart, job, self.wanted, self.memory_mb)
+        return submit_with(executor, call, parcels, KEPT_SHARE * self.memory_mb)
 
     def result(self, job: Job, returned: tuple[float | None, Result]) -> Result:
         value, measured = returned
@@ -72,35 +75,40 @@ class Function(Target):
         # The driver's own clock has already counted a call in its process.
         return result if self.isolated or (self.objective.runtime and value is not None) else result._replace(spent=0.0)
 
-    @functools.cached_property
-    def _pickled(self) -> bytes:
-        return _pickled(self.function)
+
+def _bound(
+    job: Job, wanted: list[str], function: Callable[..., Any], instance: object = None
+) -> Callable[[], float | None]:
+    given = {"instance": instance, "seed": job.seed, "cutoff": job.limit}
+
+    def call() -> float | None:
+        value = function(dict(job.settings), **{name: given[name] for name in wanted})
+        return None if value is None else float(value)
+
+    return call
 
 
-def _pickled(value: object) -> bytes:
-    try:
-        return cloudpickle.dumps(value)
-    except (pickle.PicklingError, TypeError) as error:
-        raise InputError(f"the target cannot be sent to a worker ({error}); pass isolated=False and no work") from None
-
-
-def _call(function: Callable[..., Any], settings: dict, arguments: dict) -> float | None:
-    value = function(settings, **arguments)
-    return None if value is None else float(value)
-
-
-def _call_here(function: Callable[..., Any], settings: dict, arguments: dict) -> tuple[float | None, Result]:
+def _call_here(call: Callable[[], float | None]) -> tuple[float | None, Result]:
     started = time.process_time()
     try:
-        return _call(function, settings, arguments), Result(Outcome.SUCCESS, time.process_time() - started)
+        return call(), Result(Outcome.SUCCESS, time.process_time() - started)
     except Exception as error:
         return None, Result(Outcome.CRASH, time.process_time() - started, detail=f"{type(error).__name__}: {error}")
 
 
-def _call_apart(function: bytes, job: Job, arguments: bytes, allowance: float, memory_mb: float) -> tuple[Any, Result]:
-    """The function's modules load once, in the worker, so that no run is charged for them."""
-    call = functools.partial(_call, _loaded(function), dict(job.settings), pickle.loads(arguments))
-    return supervised(call, job.limit, allowance, memory_mb)
+def _call_apart(job: Job, wanted: list[str], memory_mb: float, unpacked: Unpacked) -> tuple[float | None, Result]:
+    """In the worker, which holds the function, its data and its libraries, so that no run is charged for them."""
 
+    def work() -> tuple[float | None, list[str]]:
+        random.seed(job.seed)
+        np.random.seed(job.seed % 2**32)  # or every fork would draw the same numbers
+        return libraries.noting_imports(_bound(job, wanted, *unpacked.values))
 
-_loaded = functools.lru_cache(maxsize=1)(pickle.loads)
+    allowance = with_grace(job.limit) if "cutoff" in wanted else job.limit + START_SECONDS
+    spent = 0.0
+    while True:
+        returned, measured = supervised(work, job.limit, allowance, memory_mb + unpacked.others_mb)
+        (value, modules), spent = returned or (None, []), spent + measured.spent
+        # A measured time that includes imports would be unfair to this run alone.
+        if not libraries.load(modules) or value is not None:
+            return value, measured._replace(spent=spent)

@@ -1,10 +1,14 @@
 import math
 import os
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 from satzilla.hydra.problem import Job, Objective
+from satzilla.hydra.targets import parcels
 from satzilla.hydra.targets.function import Function
 from satzilla.hydra.targets.wrapper import Wrapper
 from satzilla.solvers.errors import InputError
@@ -97,3 +101,56 @@ def test_a_function_that_returns_nothing_is_timed(run, isolated):
             pass
 
     assert 0.05 <= run(Function(work, RUNTIME, {"one two": None}, isolated=isolated)).seconds < 1
+
+
+def test_large_data_goes_to_a_worker_once_and_no_run_can_change_it(run, monkeypatch):
+    def spoil(settings, instance):
+        instance += 1
+        return instance.sum() + table.sum()
+
+    table, sent = np.ones(10**5), []
+    target = Function(spoil, QUALITY, {"one two": np.zeros(10**5)})
+    first = run(target).quality
+    monkeypatch.setattr(parcels, "pickled", sent.append)
+    assert first == run(target).quality == 2 * 10**5 and not sent
+
+
+def test_a_worker_drops_data_beyond_its_room_and_gets_it_again():
+    def total(unpacked):
+        return unpacked.values[0].sum(), unpacked.others_mb
+
+    packed = [parcels.Parcel(np.full(2**17, number)) for number in range(3)]  # a megabyte each
+    with ThreadPoolExecutor(1) as executor:
+        found = [parcels.submit_with(executor, total, [parcel], 1.5).result() for parcel in packed * 2]
+    assert [(number / 2**17, round(held)) for number, held in found] == [(0, 0), (1, 1), (2, 1), (0, 1), (1, 1), (2, 1)]
+
+
+@pytest.mark.parametrize(("module", "variable", "kept"), [("colorsys", "", True), ("wave", "SETTING", False)])
+def test_a_library_is_imported_once_unless_the_environment_may_steer_it(run, module, variable, kept):
+    def loaded(settings):
+        before = module in sys.modules
+        if variable:
+            os.environ[variable] = "1"
+        __import__(module)
+        return before
+
+    target = Function(loaded, QUALITY, {"one two": None})
+    assert [run(target).quality for _ in range(2)] == [False, kept]
+
+
+def test_a_measured_time_leaves_out_the_first_import(run):
+    def work(settings):
+        end = time.process_time() + (0 if "netrc" in sys.modules else 0.3)
+        import netrc  # noqa: F401
+
+        while time.process_time() < end:
+            pass
+
+    result = run(Function(work, RUNTIME, {"one two": None}))
+    assert result.seconds < 0.3 <= result.spent
+
+
+def test_the_global_generators_follow_the_seed(run):
+    target = Function(lambda settings: np.random.random(), QUALITY, {"one two": None})
+    first, other, again = (run(target, JOB._replace(seed=seed)).quality for seed in (1, 2, 1))
+    assert first == again != other
