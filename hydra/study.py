@@ -15,6 +15,7 @@ from satzilla.solvers.parameters import Settings
 
 SHORTEST_LIMIT = 0.005  # seconds; process clocks are no finer
 REMATCH_RUNS = 8
+BOUND_FACTOR = 2  # aggressive capping stops a configuration at so many times the leader's cost
 SAMPLE_SIZES = (5, 20)  # the default's range, for methods that give each configuration the same runs
 
 

@@ -13,7 +13,7 @@ from satzilla.hydra.history import WORST, Cost
 from satzilla.hydra.lanes import Lane
 from satzilla.hydra.methods.random_search import score_openers
 from satzilla.hydra.spaces.space import folded
-from satzilla.hydra.study import Study
+from satzilla.hydra.study import BOUND_FACTOR, Study
 
 FIRST_SIGMA = 0.25
 CAP_FACTOR = 2  # CMA-ES: times the last generation's median cost, since only the better half needs an order
@@ -49,6 +49,7 @@ def _score(study: Study, point: np.ndarray, bound: float) -> Lane[Cost]:
     if not study.space.legal(point[None])[0]:
         yield []
         return WORST
+    bound = min(bound, BOUND_FACTOR * study.incumbent_cost(study.sample_size))
     return (yield from study.score(study.history.configuration(point), study.sample_size, bound))
 
 
@@ -58,18 +59,24 @@ def _at_once(study: Study) -> int:
 
 
 class _Cma:
-    """It samples all of space, which is folded into the cube, and starts again from anywhere when it has converged."""
+    """It samples all of space, which is folded into the cube, and starts again from anywhere when it has converged.
+
+    Many workers make a generation larger, and only its best and worst few are told. A larger population would take
+    hardly fewer generations, while this makes each step longer.
+    """
 
     def __init__(self, study: Study) -> None:
         self.study = study
-        self.size = max(4 + int(3 * np.log(max(2, len(study.space)))), _at_once(study))
+        self._population = 4 + int(3 * np.log(max(2, len(study.space))))
+        self.size = max(self._population, _at_once(study) // (2 if study.options.delayed else 1))  # of a generation
         self._start(study.history.points[study.incumbent])
 
     def _start(self, mean: np.ndarray) -> None:
         from cmaes import CMA
 
         padded = np.resize(mean, max(2, len(mean)))  # the update needs two dimensions
-        self._cma = CMA(padded, FIRST_SIGMA, seed=int(self.study.rng.integers(2**32)), population_size=self.size)
+        seed = int(self.study.rng.integers(2**32))
+        self._cma = CMA(padded, FIRST_SIGMA, seed=seed, population_size=self._population)
         self._told: list[tuple[Cost, np.ndarray]] = []
         self._bound = np.inf
 
@@ -81,8 +88,9 @@ class _Cma:
             return
         self._told.append((cost, sample))
         if len(self._told) == self.size:
-            costs = sorted(cost for cost, _ in self._told)
-            cma.tell([(sample, float(costs.index(cost))) for cost, sample in self._told])
+            ranked, better = sorted(self._told, key=lambda told: told[0]), self._population // 2
+            costs, ends = [cost for cost, _ in ranked], ranked[:better] + ranked[better - self._population :]
+            cma.tell([(sample, float(costs.index(cost))) for cost, sample in ends])
             self._told, self._bound = [], CAP_FACTOR * statistics.median_high(costs).number
             if cma.should_stop():
                 self._start(self.study.space.sample(1, self.study.rng)[0])
@@ -92,7 +100,7 @@ class _Population:
     """DE/current-to-best/1/bin. A trial is capped at the cost of the member that it would replace."""
 
     def __init__(self, study: Study) -> None:
-        self.study, self.size, self._turn = study, max(DE_POPULATION, _at_once(study)), 0
+        self.study, self.size = study, max(DE_POPULATION, _at_once(study))
         self._start()
 
     def _start(self) -> None:

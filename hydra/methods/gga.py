@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from satzilla.hydra.history import Cost
 from satzilla.hydra.lanes import Lane
 from satzilla.hydra.spaces.space import folded
 from satzilla.hydra.study import Study
@@ -42,7 +41,8 @@ def gga(study: Study) -> Lane[None]:
         rivals = [rivals[n] for n in rng.permutation(len(rivals))]
         winners: list[_Member] = []
         groups = math.ceil(len(rivals) / GROUP)
-        yield [_race(study, rivals[n::groups], pairs, winners) for n in range(groups)]
+        bound = (yield from study.evaluate(study.incumbent, pairs)).number if study.capping else math.inf
+        yield [_race(study, rivals[n::groups], pairs, bound, winners) for n in range(groups)]
         best = min(winners, key=lambda member: history.cost(history.configuration(member.point), pairs))
         runs = max(runs, history.depth(study.incumbent))
         yield from study.evaluate(study.incumbent, range(runs))
@@ -57,15 +57,14 @@ def gga(study: Study) -> Lane[None]:
             members.append(_Member(child, 0, bool(rng.random() >= np.mean([m.competes for m in members]))))
 
 
-def _race(study: Study, group: list[_Member], pairs: list[int], winners: list[_Member]) -> Lane[None]:
-    """Capping each at the best so far ends it where a race on several cores would. Old hands go first."""
+def _race(study: Study, group: list[_Member], pairs: list[int], bound: float, winners: list[_Member]) -> Lane[None]:
+    """Each is capped at the best so far or the incumbent, old hands first. Among the capped, most runs wins."""
     history = study.history
-    costs: list[Cost] = []
     group = sorted(group, key=lambda member: -len(history.costs[history.configuration(member.point)]))
     numbers = [history.configuration(member.point) for member in group]
     if study.capping:
         for number in numbers:
-            costs.append((yield from study.evaluate(number, pairs, min(costs).number if costs else math.inf)))
+            bound = min(bound, (yield from study.evaluate(number, pairs, bound)).number)
     else:
         yield [study.evaluate(number, pairs) for number in numbers]
     winners.append(group[min(range(len(group)), key=lambda n: history.cost(numbers[n], pairs))])

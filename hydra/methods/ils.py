@@ -9,12 +9,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from satzilla.hydra.lanes import Lane
-from satzilla.hydra.study import Study
+from satzilla.hydra.study import BOUND_FACTOR, Study
 
 RANDOM_STARTS = 10
 PERTURBATION = 3  # random steps
 RESTART_CHANCE = 0.01
-BOUND_FACTOR = 2  # aggressive capping: times the incumbent's cost
 
 
 def hill_climb(study: Study) -> Lane[None]:

@@ -7,12 +7,11 @@ import numpy as np
 from scipy import stats
 
 from satzilla.hydra.lanes import Lane
-from satzilla.hydra.study import Study
+from satzilla.hydra.study import BOUND_FACTOR, Study
 
 ALPHA = 0.05
 FIRST_TEST = 5  # pairs before anything is dropped by a test
 QUIET_TESTS = 2  # in a row without an elimination, which end an elitist race
-CAP_FACTOR = 2  # times the leader's cost on the pairs so far
 RUNS_PER_CANDIDATE = 10  # what a plain race is expected to spend
 MOST_CANDIDATES = 1000
 
@@ -45,7 +44,7 @@ def race(
         pairs, caught_up = order[:step], step > old
         protected = {alive[0], *(() if caught_up else elites)}.intersection(alive)
         yield [study.evaluate(c, pairs) for c in alive if c in protected]
-        bound = CAP_FACTOR * min(history.cost(c, pairs) for c in protected).number
+        bound = BOUND_FACTOR * min(history.cost(c, pairs) for c in protected).number
         yield [study.evaluate(c, pairs, bound) for c in alive if c not in protected]
         before = len(alive)
         alive = [c for c in alive if c not in history.barred and all(pair in history.costs[c] for pair in pairs)]
