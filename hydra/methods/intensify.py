@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from satzilla.hydra.lanes import Lane
-from satzilla.hydra.study import Study
+from satzilla.hydra.study import REMATCH_RUNS, Study
 
 SLACK = 1.3  # a challenger is capped at so many times the incumbent's cost, which leaves the model something to learn
 TIES = 7  # runs after which a challenger that only ties is dropped: plateaus are wide under cutoffs and bounds
@@ -31,7 +31,9 @@ def intensify(study: Study, propose: Callable[[], int]) -> Lane[None]:
         while True:
             incumbent = study.incumbent
             pair = max(claimed[incumbent], history.depth(incumbent))
-            due = pair < GROWTH * math.sqrt(next(challenges)) or free
+            count = next(challenges)
+            # At most one run for each round of the workers, or the first, slow incumbents would take long to unseat.
+            due = pair < min(GROWTH * math.sqrt(count), count / study.jobs + 1) or free
             uneven = instances <= FEW_INSTANCES and pair % instances
             if (due or uneven) and pair < history.most_runs:
                 claimed[incumbent] = pair + 1
@@ -59,6 +61,19 @@ def race(study: Study, challenger: int) -> Lane[None]:
             continue
         if ours > theirs or (ours == theirs and (last or len(pairs) >= TIES)):
             return
-        if last:
+        if last and _needs_more_runs(study, challenger, pairs):
+            yield from study.evaluate(rival, range(min(2 * len(pairs), history.most_runs)))
+        elif last:
             study.crown(challenger)
         batch *= 2
+
+
+def _needs_more_runs(study: Study, challenger: int, pairs: list[int]) -> bool:
+    """Whether it beats the first configuration only thanks to one run, as any equal can after one unlucky timeout."""
+    history, first = study.history, study.openers[0]
+    if study.incumbent != first or not REMATCH_RUNS <= len(pairs) < history.most_runs:
+        return False
+    ours, theirs = history.costs[challenger], history.costs[first]
+    luckiest = max(pairs, key=lambda pair: theirs[pair] - ours[pair] if ours[pair] < theirs[pair] else 0)
+    rest = [pair for pair in pairs if pair != luckiest]
+    return history.cost(challenger, rest) >= history.cost(first, rest)

@@ -3,6 +3,7 @@
 With several workers it is distributed SMAC (Hutter, Hoos and Leyton-Brown, 2012), made asynchronous.
 """
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +11,7 @@ from scipy.special import ndtr
 
 from satzilla.hydra.lanes import Lane
 from satzilla.hydra.methods.intensify import intensify
+from satzilla.hydra.spaces.space import folded
 from satzilla.hydra.study import Study
 from satzilla.hydra.surrogate.model import Model
 
@@ -21,6 +23,10 @@ RANDOM_STARTS = 500  # of which the best start half the climbs
 KNOWN_STARTS = 100  # the configurations with the most runs, of which the best start the other half
 STEPS = 10
 NEIGHBOURS = 24  # tried at each step of each climb
+MOST_BRANCHES = 16
+ELITE = 5  # configurations around which others are drawn
+SPREAD = 0.35  # the greatest standard deviation of such a draw
+OPTIMISM = 0.5  # standard deviations in its favour
 
 
 def smac(study: Study) -> Lane[None]:
@@ -29,17 +35,49 @@ def smac(study: Study) -> Lane[None]:
 
 
 def _challengers(study: Study) -> Iterator[int]:
-    history, fitted_on = study.history, 0
-    queue: list[np.ndarray] = []
+    """A run for quality cannot be capped, so a wild guess costs it in full: it gets guesses near the best instead."""
+    history, fitted_on, quality = study.history, 0, not study.problem.objective.runtime
+    sources = itertools.cycle((_nearby, _nearby, _promising) if quality else (_promising,))
+    if quality:
+        yield from itertools.islice(_branches(study), MOST_BRANCHES)
     while len(history.results) < LEAST_RUNS:
         yield study.random_configuration()
     while True:
-        for _ in range(RANDOM_EVERY - 1):
+        for source in itertools.islice(sources, RANDOM_EVERY - 1):
             if not fitted_on or len(history.results) >= fitted_on + max(study.jobs, REFIT_GROWTH * fitted_on):
-                model, fitted_on, queue = Model(history, study.rng), len(history.results), []
-            queue = queue or list(_promising(study, model))
-            yield history.configuration(queue.pop())
+                model, fitted_on = Model(history, study.rng, ranked=quality), len(history.results)
+                queues: dict[object, list[np.ndarray]] = {}
+            queues[source] = queues.get(source) or list(source(study, model))
+            yield history.configuration(queues[source].pop())
         yield study.random_configuration()
+
+
+def _branches(study: Study) -> Iterator[int]:
+    """The default with one choice changed that brings in other parameters, such as another algorithm."""
+    space, parents = study.space, set().union(*study.space.parents)
+    for column, coordinate in space.neighbours(space.default):
+        point = np.where(np.arange(len(space)) == column, coordinate, space.default)
+        if column in parents and space.categorical[column] and space.legal(point[None])[0]:
+            yield study.history.configuration(point)
+
+
+def _nearby(study: Study, model: Model) -> np.ndarray:
+    """Each is the most promising of a handful drawn around the best configurations, at all distances."""
+    space, rng, count = study.space, study.rng, max(CLIMBS, study.jobs)
+    known = np.array([study.history.points[number] for number in model.tried])
+    elite = known[np.argsort(model.observed + model.predict(known)[0], kind="stable")[:ELITE]]
+    active = space.active(elite)
+    centre = np.average(elite, axis=0, weights=active | ~active.any(axis=0))
+    starts = elite[rng.integers(len(elite), size=count * NEIGHBOURS)]
+    # Halfway to the centre, since each of the best owes part of its place to luck.
+    moved = folded((starts + centre) / 2 + SPREAD * rng.random((len(starts), 1)) * rng.standard_normal(starts.shape))
+    moved = np.where(space.categorical, starts, moved)
+    points = np.where(space.legal(moved)[:, None], moved, starts)
+    switched = (rng.random(len(points)) < 0.5) | (space.canonical(points) == starts).all(axis=1)
+    points[switched] = space.mutated(points[switched], rng)
+    points = space.canonical(points)
+    mean, deviation = (values.reshape(count, -1) for values in model.predict(points))
+    return points[np.arange(count) * NEIGHBOURS + (OPTIMISM * deviation - mean).argmax(axis=1)]
 
 
 def _promising(study: Study, model: Model) -> np.ndarray:

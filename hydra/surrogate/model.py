@@ -16,6 +16,7 @@ IMPUTATIONS = 2  # refits with the capped runs filled in
 LEAST_DEVIATION = 1e-7
 CAPPED_DEVIATION = 0.3  # the least assumed for a capped run's log cost: the trees agree too well where they know little
 WIDEST = 1e6  # times the median: a quality beyond it stands for a failure
+RANK_DEVIATION = 0.3  # of the normal scores that stand for ranks
 FASTEST = 1e-6  # of the cutoff: a log needs a positive time
 
 
@@ -47,9 +48,16 @@ def log_runs(history: History) -> LogRuns:
 class Model:
     """Each instance's hardness is taken out first, so that the trees spend their splits on the parameters."""
 
-    def __init__(self, history: History, rng: np.random.Generator) -> None:
+    def __init__(self, history: History, rng: np.random.Generator, ranked: bool = False) -> None:
+        """If `ranked`, it learns only the order of the costs, so that a few terrible ones do not drown the rest."""
         problem = history.problem
         configurations, logs, capped, ceilings, seen, instances, hardness, self._shift = log_runs(history)
+        if ranked:
+            logs = RANK_DEVIATION * ndtri(_levels(logs))
+            ceilings = np.full(len(logs), logs.max())
+        counts = np.bincount(configurations)
+        self.tried = np.flatnonzero(counts)  # the configurations that have runs
+        self.observed = np.bincount(configurations, logs)[self.tried] / counts[self.tried]  # the mean of each
         sizes = problem.space.sizes
         categories = np.where(problem.space.categorical & (sizes <= MOST_CATEGORIES), sizes, 0).astype(np.int64)
         self._scale = np.maximum(categories, 1)
@@ -91,6 +99,12 @@ def _logs(
     ceiling = 2 * np.clip(most - shift, spread, WIDEST * max(spread, middle - shift))  # failures go here
     shifted = np.clip(np.where(capped, np.inf, costs - shift), least - shift, ceiling)
     return np.log(shifted), np.full(len(costs), np.log(ceiling)), shift
+
+
+def _levels(values: np.ndarray) -> np.ndarray:
+    """The share of the values below each, with ties counting half."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - counts / 2)[places] / len(values)
 
 
 def _hardness(logs: np.ndarray, configurations: np.ndarray, instances: np.ndarray, count: int) -> np.ndarray:

@@ -155,9 +155,11 @@ def test_time_budgets(budget):
     assert 1 <= spent.share_of(budget) < 1.1
 
 
-def test_capping_tries_more_configurations():
+@pytest.mark.parametrize("method", ["random", "de"])
+def test_capping_tries_more_configurations(method):
     def tried(capping):
-        tuned = Tuner(SimulatedWorkers()).tune(problem(), Budget(cpu_seconds=3000), "random", options=Options(capping))
+        workers, budget = SimulatedWorkers(), Budget(cpu_seconds=1600)
+        tuned = Tuner(workers).tune(problem(), budget, method, start=[BEST], options=Options(capping))
         return len(tuned.study.history.settings)
 
     assert tried(True) > 2 * tried(False)
@@ -185,6 +187,23 @@ def test_a_good_default_survives_one_unlucky_run(method):
 
     given = problem(behave)
     assert tune(given, method).incumbent.settings == SPACE.settings(SPACE.default)
+
+
+@pytest.mark.parametrize("method", ["roar", "smac"])
+def test_a_good_default_survives_one_late_timeout(method):
+    def behave(settings, instance, seed):
+        if settings != default:
+            return 1.1
+        return 2000 if sum(job.settings == default for job in given.target.jobs) == 9 else 1
+
+    default, given = SPACE.settings(SPACE.default), problem(behave)
+    tuned = tune(given, method, 300)
+    assert tuned.incumbent.settings == default and tuned.incumbent.runs > 18
+
+
+def test_smac_tries_each_algorithm_at_its_defaults_for_a_quality():
+    tried = [run.settings for run in tune(problem(runtime=False), "smac", 20).observations]
+    assert all({"mode": mode, "x": 0.9, "n": 1, "y": 0.9} in tried for mode in "bc")
 
 
 def test_restarts_share_the_budget_and_put_the_best_first():
