@@ -42,10 +42,15 @@ def tune_with_smac3(
             print(cost, file=peer.stdin, flush=True)
 
 
-def peer_arguments(description: str | None) -> argparse.ArgumentParser:
+def resumable(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--peer", required=True, help="a Python that has smac 2.4.1")
-    parser.add_argument("--results", required=True, type=Path)
+    parser.add_argument("--results", required=True, type=Path, help="a folder that keeps finished measurements")
+    return parser
+
+
+def peer_arguments(description: str | None, package: str = "smac 2.4.1") -> argparse.ArgumentParser:
+    parser = resumable(description)
+    parser.add_argument("--peer", required=True, help=f"a Python that has {package}")
     return parser
 
 
