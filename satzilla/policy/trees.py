@@ -7,6 +7,7 @@ import numpy as np
 from satzilla.policy.model import require, require_indices
 
 LEAF = 255  # the cut of a leaf, which no rank exceeds
+_STRIDE = 4  # levels, after which those that have reached a leaf are set aside
 
 
 def ranked(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
@@ -30,10 +31,15 @@ class Forest(NamedTuple):
     def leaves(self, values: np.ndarray) -> np.ndarray:
         """The node that each instance reaches in each tree."""
         ranks = ranked(values, self.edges)
-        rows = np.arange(len(ranks))[:, None]
         nodes = np.tile(self.roots, (len(ranks), 1))
-        while ((cuts := self.cut[nodes]) != LEAF).any():
-            nodes = self.left[nodes] + (ranks[rows, self.feature[nodes]] > cuts)
+        moving, at = np.arange(nodes.size), nodes.ravel()
+        rows = moving // len(self.roots) * ranks.shape[1]  # where each one's ranks start
+        while len(moving):
+            for _ in range(_STRIDE):
+                at = self.left.take(at) + (ranks.take(rows + self.feature.take(at)) > self.cut.take(at))
+            nodes.put(moving, at)
+            inner = np.flatnonzero(self.cut.take(at) != LEAF)
+            moving, rows, at = moving[inner], rows[inner], at[inner]
         return nodes
 
     def check(self, features: int) -> None:
