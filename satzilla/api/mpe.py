@@ -28,9 +28,10 @@ def mpe(
 ) -> Explanation:
     """The most probable assignment of a UAI or BIF file, or of what `read_network` returned.
 
-    `evidence` is a file, or a mapping from variables to values, each by its index or its name in a BIF file. Evidence
-    that is proved impossible raises `ImpossibleEvidenceError`. The search ends once an assignment is proved optimal,
-    and otherwise at `timeout` wall seconds, or after 30 s without one. `memory` is in megabytes.
+    `evidence` is a file, or a mapping from variables to values, each by its index or its name in a BIF file. It adds to
+    any that `read_network` was given. Evidence that is proved impossible raises `ImpossibleEvidenceError`.
+    The search ends once an assignment is proved optimal, and otherwise at `timeout` wall seconds, or after 30 s without
+    one. `memory` is in megabytes.
 
     The work is done in a helper process that is kept between calls. It is safe to call from several threads.
     """

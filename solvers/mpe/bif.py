@@ -23,8 +23,9 @@ _NAME = re.compile(r'"([^"]*)"|([^\s,|()"]+)')
 
 
 def parse_bif(source: Text) -> Network:
-    if any(mark in source.text for mark in ("//", "/*", "property")):
-        source.text = _REMARK.sub(lambda remark: remark[1] or " " + "\n" * remark[0].count("\n"), source.text)
+    for _ in range(2):  # a property after a comment shows only once that is gone
+        if any(mark in source.text for mark in ("//", "/*", "property")):
+            source.text = _REMARK.sub(lambda remark: remark[1] or " " + "\n" * remark[0].count("\n"), source.text)
     return _Reader(source).network()
 
 

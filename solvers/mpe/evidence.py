@@ -11,23 +11,25 @@ from satzilla.solvers.mpe.words import Text
 from satzilla.solvers.parameters import unknown_name
 
 Evidence = StrPath | Mapping[int, int] | Mapping[str, str] | Mapping[int | str, int | str]
+_COMMENT = re.compile(r"(?m)(?<!\S)#.*|^[ \t]*c(?:[ \t][^=\n]*)?$")  # neither `c = yes` nor `language=C#` holds one
 
 
 def with_evidence(network: Network, evidence: Evidence) -> Network:
+    """Beside any that the network has already."""
     observed = _Observed(network)
     if isinstance(evidence, Mapping):
         for variable, value in evidence.items():
             observed.add(variable, value)
     else:
         source = Text(evidence)
-        source.drop_comment_lines()
+        source.drop_comments(_COMMENT)
         (_read_named if "=" in source.text else _read_numbered)(source, observed)
     return network.asking(Question(tuple(sorted(observed.values.items()))))
 
 
 class _Observed:
     def __init__(self, network: Network) -> None:
-        self._network, self.values = network, dict[int, int]()
+        self._network, self.values = network, dict(network.question.evidence)
         self._numbers = {name: number for number, name in enumerate(network.names)}
 
     def add(self, variable: object, value: object) -> None:

@@ -11,10 +11,11 @@ from satzilla.solvers.mpe.network import MAX_ENTRIES, MAX_VALUES, MAX_VARIABLES,
 from satzilla.solvers.mpe.words import Text
 
 _KIND = re.compile(r"\s*(BAYES|MARKOV)\s", re.IGNORECASE)
+_COMMENT = re.compile(r"(?m)#.*|^[ \t]*c(?:[ \t].*)?$")
 
 
 def parse_uai(source: Text) -> Network:
-    source.drop_comment_lines()
+    source.drop_comments(_COMMENT)
     if not (kind := _KIND.match(source.text)):
         found = "".join(source.text.lstrip()[:40].split()[:1])
         what = f"it starts with {found!r}" if found else "it is empty"

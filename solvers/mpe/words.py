@@ -17,7 +17,6 @@ from satzilla.solvers.files import StrPath
 MAX_BYTES = 1 << 30  # unpacked
 CHUNK = 1 << 20  # characters that are split into words at a time
 _SPACE, _WORD = re.compile(r"\s|\Z"), re.compile(r"\S+")
-_COMMENT = re.compile(r"(?m)#.*|^[ \t]*c(?:[ \t].*)?$")
 _TINY = re.compile(r"-0*(?:3[2-9]\d|[4-9]\d\d|[1-9]\d{3,})\b")  # an exponent at which a float may round to 0
 
 
@@ -50,9 +49,10 @@ class Text:
     def line(self, position: int) -> int:
         return self.text.count("\n", 0, position) + 1
 
-    def drop_comment_lines(self) -> None:
+    def drop_comments(self, comment: re.Pattern[str]) -> None:
+        """Each starts with # or c."""
         if "#" in self.text or "c" in self.text:
-            self.text = _COMMENT.sub("", self.text)
+            self.text = comment.sub("", self.text)
 
     def fail_at_word(self, cause: str, index: int, start: int = 0) -> NoReturn:
         """At that word from `start` on, or else at the last."""

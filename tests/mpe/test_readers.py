@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from satzilla import InputError, SatzillaWarning, read_network
+from satzilla.solvers.mpe.evidence import with_evidence
 from satzilla.solvers.mpe.reading import read_instance
 from tests.networks import small_network, uai
 
@@ -24,7 +25,7 @@ JAVABAYES = """// a comment
 network "n" { property "about // {this};"; }
 variable "rain" { type discrete[2] { "no" "yes" }; property position = (1, 2); }
 variable "road" { /* three
-values */ type discrete[3] { "dry" "damp" "wet" }; }
+values */ property "after a comment"; type discrete[3] { "dry" "damp" "wet" }; }
 probability ( "road" "rain" ) { table 0.1 0.5 0.2 0.5 0.7 0 ; }
 probability ( "rain" ) { table .4 6e-1 ; }
 """
@@ -70,6 +71,16 @@ def test_what_is_written_is_read_back(tmp_path):
 @pytest.mark.parametrize("text", ["2 1 2 0 1", "2\n0 1\n1 2\n", "1\n2 0 1 1 2\n", "rain = YES\n\nroad=wet/icy"])
 def test_evidence_layouts(read, text):
     assert read(BIF, text).question.evidence == ((0, 1), (1, 2))
+
+
+@pytest.mark.parametrize(("name", "state"), [("c", "yes"), ("c reactive protein", "yes"), ("rain", "no#2")])
+def test_no_observation_is_taken_for_a_comment(read, name, state):
+    model = f'variable "{name}" {{ type discrete [2] {{ no, {state} }}; }} probability ("{name}") {{ table 1 0; }}'
+    assert read(model, f"c a remark\n# a=b\n{name} = {state}  # seen").question.evidence == ((0, 1),)
+
+
+def test_more_evidence_keeps_what_a_network_has(read):
+    assert with_evidence(read(BIF, "rain=yes"), {"road": "dry"}).question.evidence == ((0, 1), (1, 0))
 
 
 @pytest.mark.parametrize(("text", "expected"), [("0", ()), ("1\n0", ()), ("1 1 0", ((1, 0),))])
