@@ -30,7 +30,8 @@ class Incumbent:
         engine = solver.engine
 
         def reporting(task: Task[Network]) -> Task[Network]:
-            return task._replace(formula=replace(task.formula, report=self._write))
+            report = partial(self._write, self.best()[0])
+            return task._replace(formula=replace(task.formula, report=report))
 
         return replace(solver, engine=replace(engine, search=lambda task: engine.search(reporting(task))))
 
@@ -39,7 +40,10 @@ class Incumbent:
         assignment = self._copies[self._writes[0] % 2].copy()
         return self._network.log_probability(assignment) if self._writes[0] else -math.inf, assignment
 
-    def _write(self, assignment: np.ndarray) -> None:
+    def _write(self, earlier: float, assignment: np.ndarray) -> None:
+        """A portfolio may start a solver again, which then has to beat the best of its `earlier` searches."""
+        if earlier > -math.inf and self._network.log_probability(assignment) <= earlier:
+            return
         self._copies[(self._writes[0] + 1) % 2] = assignment
         self._writes[0] += 1
 

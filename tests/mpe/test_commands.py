@@ -12,6 +12,7 @@ import satzilla as api
 from satzilla.solvers.base import Answer, Outcome
 from satzilla.solvers.catalog import built_in
 from satzilla.solvers.mpe.examples import random_network, random_parents
+from satzilla.solvers.mpe.incumbents import Incumbent
 from satzilla.solvers.running.runner import Target, checked
 from satzilla.solvers.store import RunStore
 from satzilla.solving.driver import DEFAULT_PORTFOLIO
@@ -55,6 +56,15 @@ def test_a_timeout_gives_the_best_so_far_or_nothing():
     rng = np.random.default_rng(0)
     needle = random_network(rng, [4] * 600, random_parents(rng, 600, 3), zeros=0.7)
     assert api.mpe(needle, timeout=0.5, solver="g+sts")[:3] == (None, None, False)
+
+
+def test_a_solver_that_starts_again_does_not_lose_its_best():
+    network = dense_network(40)
+    incumbent, first = Incumbent(network), network.asking(network.question._replace(target=-math.inf))
+    solver = incumbent.watching(built_in("gls"))
+    target = network.log_probability(built_in("bbmb").search(network).model) - 3
+    best = network.log_probability(solver.search(network.asking(network.question._replace(target=target))).model)
+    assert network.log_probability(solver.search(first).model) < best == incumbent.best()[0]
 
 
 def test_a_claim_is_checked_against_the_target_and_the_evidence():
