@@ -40,6 +40,7 @@ class Choice(NamedTuple):
     settings: Settings  # those that differ from its defaults
     fits: int  # that the search made
     lead: float | None  # in standard errors, of the search's winner in the confirmation; None without one
+    hurried: bool = False  # whether the time ran out before the last fit
 
     def summary(self, start: str) -> str:
         if self.settings or self.selector != start:
@@ -47,6 +48,8 @@ class Choice(NamedTuple):
             return f"Tuning chose {name} in {self.fits} fits: it beat {start} by {self.lead:.1f} standard errors."
         if not self.fits:
             return f"Kept {start}: tuning needs time, two solvers and {LEAST_INSTANCES} solved instances."
+        if self.hurried:
+            return f"Kept {start}: the time for tuning ran out after {self.fits} fits. Give it a larger --budget."
         return f"Tuning kept {start}: {self.fits} fits found no gain beyond noise."
 
 
@@ -92,11 +95,13 @@ class TunedSelector(Selector):
         problem = Problem(selector_space(self.start), target, list(masks), objective, deterministic=True)
         budget = Budget(self.fits, wall_seconds=SEARCH_SHARE * self.seconds)
         tuned = Tuner(Executor()).tune(problem, budget, seed=seed, start=[{"selector": name} for name in OPENERS])
-        first = Choice(self.start, {}, tuned.spent.runs, None)
-        winner = _choice_of(tuned.incumbent.settings)._replace(fits=first.fits)
-        confirming = 2 * len(masks) / first.fits * tuned.spent.wall_seconds
-        if winner == first or tuned.spent.wall_seconds + confirming > self.seconds:
+        fits, seconds = tuned.spent.runs, tuned.spent.wall_seconds
+        first = Choice(self.start, {}, fits, None, hurried=fits < self.fits and self.seconds < math.inf)
+        winner = _choice_of(tuned.incumbent.settings)._replace(fits=fits, hurried=first.hurried)
+        if winner == first:
             return first
+        if seconds * (1 + 2 * len(masks) / fits) > self.seconds:  # with the confirmation
+            return first._replace(hurried=True)
         lead = _lead(scenario, winner, first, by_family, seed + 1)
         return (winner if lead > MARGIN else first)._replace(lead=lead)
 

@@ -90,7 +90,8 @@ def test_with_few_instances_or_no_time_it_is_the_plain_selector():
     trained = train(scenario, selector="sunny", tune=True)
     assert trained.choice.summary("sunny").startswith("Kept sunny")
     assert trained.evaluation == cross_validate(scenario, "sunny")
-    assert TunedSelector("sunny", seconds=1e-4).fit(specialists()).choice_[:3] == ("sunny", {}, 1)
+    hurried = TunedSelector("sunny", seconds=1e-4).fit(specialists()).choice_
+    assert hurried[:3] == ("sunny", {}, 1) and "the time for tuning ran out" in hurried.summary("sunny")
 
 
 def test_families_stay_whole_in_the_inner_folds(only_sunny):
