@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import lapack
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.exceptions import NotFittedError
 
 from satzilla.gp.evidence import JITTER, SMOOTH, Evidence
 from satzilla.gp.kernels import Kernel, Pairs, covariance, described
@@ -57,7 +58,10 @@ class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def condition(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Predict from these rows from now on, under the same kernel. That is far cheaper than `fit`."""
         points, targets, weights = _checked(X, y, sample_weight)
-        self._all, self._rows = self._standard(points), self._sample(len(points), self.max_rows)
+        standard = self._standard(points)
+        if targets.shape[1] != len(self._scale):
+            raise InputError(f"expected {len(self._scale)} target columns, as in training, not {targets.shape[1]}")
+        self._all, self._rows = standard, self._sample(len(points), self.max_rows)
         self.points_ = self._all[self._rows]
         matrix = np.vstack([self._covariance(batch, self.points_) for batch in _batches(self.points_)])
         jitter, failed = JITTER, True
@@ -105,6 +109,8 @@ class GaussianProcess(MultiOutputMixin, RegressorMixin, BaseEstimator):
         return np.sort(np.random.default_rng([self.seed, 1]).permutation(rows)[:most])
 
     def _standard(self, points: np.ndarray) -> np.ndarray:
+        if not hasattr(self, "n_features_in_"):
+            raise NotFittedError("call `fit` first")
         if points.shape[1] != self.n_features_in_:
             raise InputError(f"expected {self.n_features_in_} columns, as in training, not {points.shape[1]}")
         return (points - self.means_) / self.deviations_

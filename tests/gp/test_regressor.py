@@ -3,6 +3,7 @@ import pytest
 from scipy.special import logsumexp
 from scipy.stats import multivariate_normal, norm
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.gaussian_process import kernels as reference
 
 from satzilla.gp.evidence import NOISE_PRIOR, SMOOTH, Evidence
@@ -137,3 +138,10 @@ def test_tiny_constant_and_repeated_rows_give_numbers(seed):
 def test_bad_data_is_named(arguments, message):
     with pytest.raises(InputError, match=message):
         GaussianProcess().fit(*arguments)
+
+
+def test_use_that_does_not_match_a_fit_is_named():
+    with pytest.raises(NotFittedError):
+        GaussianProcess().predict([[1]])
+    with pytest.raises(InputError, match="expected 1 target columns"):
+        GaussianProcess(1).fit([[1], [2]], [1, 2]).condition([[1]], [[1, 2]])
