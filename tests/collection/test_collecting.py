@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from satzilla import InputError, Outcome, SatzillaWarning, Source, load_scenario, solve, train
+from satzilla import InputError, Outcome, SatzillaWarning, Source, evaluate, load_scenario, solve, train
 from satzilla.solvers.store import FILE_NAME
 from tests.commands import cnf, eventually, satzilla, solver_file, start
 from tests.formulas import pigeonhole, planted_ksat, shuffled, tseitin
@@ -107,6 +107,12 @@ def test_a_budget_ends_a_run_that_would_take_hours(tmp_path, source):
     scenario = load_scenario(replace(source, solvers="minisat", cutoff=9000), features=False, budget=2)
     assert (scenario.stopped_at < 2).all()
     assert scenario.capped.any()
+
+
+def test_a_portfolio_is_evaluated_at_its_own_cutoff_unless_one_is_given(source):
+    portfolio = train(replace(source, solvers="kissat", cutoff=3)).portfolio
+    assert evaluate(replace(source, cutoff=None), portfolio).cutoff == 3
+    assert evaluate(source, portfolio).cutoff == source.cutoff != 3
 
 
 def test_a_trained_portfolio_beats_each_solver_and_solves_new_formulas(tmp_path):
