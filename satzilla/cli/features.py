@@ -23,7 +23,7 @@ from satzilla.solvers.files import check_output, write_atomically
 @options.seed
 @options.ignore_header
 def command(paths: tuple[str, ...], groups: str, output: str | None, aslib: str | None, **asked: Any) -> None:
-    """Print the features of CNF files, folders of them or list files, as CSV."""
+    """Print the features of CNF or network files, folders of them or list files, as CSV."""
     if output is not None:
         check_output(output, "feature table", b"instance,", {f"input {path}": path for path in paths})
     if aslib is not None:

@@ -25,7 +25,7 @@ def command(
     all_runs: bool,
     aslib: str | None,
 ) -> None:
-    """Train a portfolio on CNF files, an ASlib folder or CSV tables. The same command resumes."""
+    """Train a portfolio on CNF files, networks, an ASlib folder or CSV tables. The same command resumes."""
     from satzilla.api.train import train
     from satzilla.cli.evaluate import print_evaluation
     from satzilla.cli.progress import progress_bar
