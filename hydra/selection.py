@@ -150,5 +150,5 @@ def _lead(scenario: Scenario, challenger: Choice, holder: Choice, by_family: boo
         theirs, ours = (_held_out_costs(scenario, held_out, choice, seed) for choice in (holder, challenger))
         savings[held_out] = theirs - ours
     if by_family:
-        savings = np.bincount(np.unique(scenario.families or (), return_inverse=True)[1], savings)
+        savings = np.bincount(np.unique(scenario.families or (), return_inverse=True)[1], savings).astype(float)
     return float(savings.mean() * len(savings) ** 0.5 / max(savings.std(ddof=1), 1e-12))
