@@ -97,7 +97,12 @@ def _listed(given: Any) -> tuple[InstanceList, Mapping[str, object]]:
         given = read_instance_list(given, formulas=False)
     if isinstance(given, InstanceList):
         return given, {name: name for name in given.infos}
-    named = {str(item if isinstance(item, str | os.PathLike | Number) else n): item for n, item in enumerate(given)}
+    named: dict[str, object] = {}
+    for position, item in enumerate(given):
+        name = str(item if isinstance(item, str | os.PathLike | Number) else position)
+        while name in named and type(named[name]) is not type(item):  # such as 1 and "1"
+            name += "'"
+        named[name] = item
     return InstanceList(dict.fromkeys(named or [NO_INSTANCE], "")), named or {NO_INSTANCE: None}
 
 

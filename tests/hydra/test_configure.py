@@ -163,3 +163,15 @@ def test_a_function_with_a_seed_gives_the_same_result_again(isolated):
 def test_a_function_with_other_arguments_is_refused():
     with pytest.raises(InputError, match="must take the settings"):
         configure(lambda settings, budget: 0, space=[Parameter("x", 0.5)], runs=1)
+
+
+def test_instances_that_are_spelt_alike_stay_apart():
+    seen = set()
+
+    def loss(settings, instance):
+        seen.add(instance)
+        return 0.0
+
+    space = [Parameter("x", 0.0, low=-1, high=1)]
+    configure(loss, space=space, instances=[(5,), 0, "0"], runs=60, deterministic=True, isolated=False)
+    assert seen == {(5,), 0, "0"}
