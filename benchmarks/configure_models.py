@@ -4,7 +4,7 @@
 
 PYTHON has optuna, and the same scikit-learn and XGBoost. Each search has a new process, whose clock starts before the
 tool is imported. `tpe` fits every fold of each trial; `tpe-pruned` reports each fold to Optuna's default pruner.
-Finished searches are kept in DIR.
+`ours-inline` fits in the calling process, as Optuna does. Finished searches are kept in DIR.
 """
 
 import argparse
@@ -19,7 +19,7 @@ from benchmarks.configure_peer import kept, peer_arguments
 from examples.model_selection import DATA, SPACE, error_rate, split
 from satzilla.solvers.parameters import active_settings
 
-TOOLS = ("ours", "tpe", "tpe-pruned")
+TOOLS = ("ours", "ours-inline", "tpe", "tpe-pruned")
 DEFAULT = active_settings(SPACE, {})
 Left = Callable[[], float]  # seconds
 
@@ -30,7 +30,7 @@ def tree_seconds() -> float:
     return sum(sum(process.cpu_times()[:4]) for process in (psutil.Process(), *psutil.Process().children(True)))
 
 
-def ours(folds: list, left: Left, seed: int, cpu: bool) -> tuple[dict, int]:
+def ours(folds: list, left: Left, seed: int, cpu: bool, isolated: bool) -> tuple[dict, int]:
     """The incumbent when the time ran out, and the fits by then."""
     import satzilla
 
@@ -42,6 +42,7 @@ def ours(folds: list, left: Left, seed: int, cpu: bool) -> tuple[dict, int]:
         instances=folds,
         deterministic=True,
         seed=seed,
+        isolated=isolated,
         progress=lambda *_: in_time.append(left() > 0),
         **budget,
     )
@@ -93,26 +94,29 @@ def search(tool: str, seed: int, given: argparse.Namespace) -> dict:
     def left() -> float:
         return end - clock()
 
-    best, fits = ours(folds, left, seed, cpu) if tool == "ours" else tpe(folds, left, seed, tool == "tpe-pruned")
+    if tool.startswith("ours"):
+        best, fits = ours(folds, left, seed, cpu, isolated=tool == "ours")
+    else:
+        best, fits = tpe(folds, left, seed, pruned=tool == "tpe-pruned")
     validation = statistics.mean(error_rate(best, fold) for fold in folds)
     return {"incumbent": best, "fits": fits, "validation": validation, "held-out": error_rate(best, held_out)}
 
 
 def compare(given: argparse.Namespace) -> None:
     def measured(tool: str, seed: int) -> dict:
-        python = sys.executable if tool == "ours" else given.peer
+        python = sys.executable if tool.startswith("ours") else given.peer
         call = [python, "-m", __spec__.name, *sys.argv[1:], "--search", tool, str(seed)]
         file = given.results / f"{given.data}-{given.clock}-{given.seconds:g}-{tool}-{seed}.json"
         return kept(file, lambda: json.loads(subprocess.check_output(call)))
 
     rounds = [{tool: measured(tool, seed) for tool in given.tools} for seed in given.seeds]
-    print("tool        fits  validation  held-out  held-out error of each seed")
+    print("tool         fits  validation  held-out  held-out error of each seed")
     for tool in given.tools:
         fits, validation, errors = (
             [found[tool][key] for found in rounds] for key in ("fits", "validation", "held-out")
         )
         means = f"{statistics.mean(fits):5.0f} {statistics.mean(validation):11.4f} {statistics.mean(errors):9.4f} "
-        print(f"{tool:10}", means, *(f"{error:.4f}" for error in errors))
+        print(f"{tool:11}", means, *(f"{error:.4f}" for error in errors))
 
 
 if __name__ == "__main__":
