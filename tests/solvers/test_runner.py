@@ -1,6 +1,7 @@
 import os
 import signal
 import time
+from functools import partial
 
 import numpy as np
 import psutil
@@ -98,7 +99,8 @@ def test_no_process_or_scratch_file_outlives_the_command(tmp_path, command, numb
     formula, solvers = cnf(tmp_path / "a.cnf", pigeonhole(12)), solver_file(tmp_path, stubborn=script)
     training = ["--solvers", "stubborn", "-o", tmp_path / "p", "--work", tmp_path, "--cutoff", 9000, "--groups", "size"]
     words = ["--solver", "stubborn"] if command == "solve" else training
-    with start(command, formula, "--solver-file", solvers, *words) as process:
+    hear_interrupts = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits deafness
+    with start(command, formula, "--solver-file", solvers, *words, preexec_fn=hear_interrupts) as process:
         copy = eventually(lambda: (tmp_path / "ready").exists() and (tmp_path / "ready").read_text().strip())
         family = psutil.Process(process.pid).children(recursive=True)
         process.send_signal(number)
