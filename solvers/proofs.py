@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from satzilla.solvers.errors import InputError
-from satzilla.solvers.files import StrPath, check_output, replacing
+from satzilla.solvers.files import StrPath, replacing
 from satzilla.solvers.formula import Formula
 from satzilla.solvers.running import guard
 
@@ -15,7 +15,6 @@ class Proofs(contextlib.ExitStack):
 
     def __init__(self, path: StrPath) -> None:
         super().__init__()
-        check_output(path, "proof")
         self.path = Path(os.path.realpath(path))
         self._folder = self.path.with_name(f".proof.{os.urandom(4).hex()}.part")
         self._drafts: dict[str, Path] = {}
